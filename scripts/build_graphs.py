@@ -50,7 +50,8 @@ def quantise(g, x, width):
     """Rotate each token's vector, then round it to 8 bits on a scale of its own."""
     blocks = g.op("MatMul", g.op("Reshape", x, [-1, BLOCK]), g.weight("rotation", BLOCK, BLOCK))
     rows = g.op("Reshape", blocks, [-1, width])
-    peak = g.op("ReduceMax", g.op("Abs", rows), [1], keepdims=0)
+    highest, lowest = (g.op(kind, rows, [1], keepdims=0) for kind in ("ReduceMax", "ReduceMin"))
+    peak = g.op("Max", highest, g.op("Neg", lowest))
     scale = g.op("Add", g.op("Div", peak, np.float32(127)), np.float32(1e-12))
     zero = g.op("Expand", np.uint8(128), g.op("Shape", scale))
     return g.op("QuantizeLinear", rows, scale, zero, axis=0), g.op("Unsqueeze", scale, [1])

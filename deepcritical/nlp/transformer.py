@@ -167,8 +167,8 @@ def _quantise(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
 
 
 def _distance_table(weights: Weights, shape: Shape, projection: str, distances: NDArray[np.int64]) -> Floats:
-    """DeBERTa's projected embedding of each distance, as [head, channel, distance]. Far ones share buckets."""
-    near = _DISTANCE_BUCKETS // 2
+    """DeBERTa's projected embedding of each distance, as [head, channel, distance]."""
+    near = _DISTANCE_BUCKETS // 2  # Beyond this, distances share buckets of growing size.
     size = np.abs(distances)
     far = near + np.ceil(np.log(np.maximum(size, near) / near) / np.log(_FARTHEST / near) * (near - 1))
     buckets = (np.sign(distances) * np.where(size <= near, size, far)).astype(int) + _DISTANCE_BUCKETS
