@@ -1,0 +1,1 @@
+"""The four agents: hypothesis, search, analysis and report."""

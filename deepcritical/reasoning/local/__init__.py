@@ -1,0 +1,1 @@
+"""The keyless engine: rules and small ONNX models on the CPU."""

@@ -1,0 +1,89 @@
+"""The stock phrases by which authors mark an aim, a result, a direction or a null."""
+
+import re
+
+from deepcritical import nlp
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b", re.I)
+
+
+AIM = _words(
+    r"(?:aim|objective|purpose|goal)s? (?:of|was|were|is|are)|(?:aim(?:ed|s)?|sought|set out) to"
+    r"|(?:was|were|is) (?:designed|conducted|undertaken|performed) to|hypothesi[sz]ed"
+    r"|(?:investigat|examin|assess|evaluat|determin|test|explor|ask)\w* (?:whether|if)"
+    r"|will (?:be|receive|assess|compare|provide|test|evaluate|determine)"
+    r"|(?:remains?|is|are) (?:still |largely )?(?:unknown|unclear|elusive|controversial|poorly \w+)"
+    r"|little is known|(?:further|future|more|larger) (?:\w+ )?(?:research|studies|trials|work) (?:is|are|should)"
+)
+METHOD = _words(
+    r"we (?:\w+ly )?(?:investigated|examined|assessed|evaluated|studied|tested|compared|measured|analy[sz]ed"
+    r"|conducted|performed|enrolled|recruited|review|discuss)|randomly (?:assigned|allocated|divided)"
+    r"|(?:was|were) (?:randomi[sz]ed|measured|assessed|evaluated|enrolled|recruited|included|collected|recorded)"
+    r"|(?:outcomes?|end ?points?)(?: measures?)? (?:was|were|included)"
+    r"|(?<!\w )to (?:assess|evaluate|compare|investigate|examine|determine|study)"
+)
+OWN_RESULT = _words(
+    r"we (?:\w+ )?(?:show|demonstrate|report|find|found|identif|observ|conclud|reveal|discover)\w*"
+    r"|(?:results|data|findings|study|analys[ie]s) (?:\w+ )?(?:show|suggest|indicat|demonstrat|reveal)\w*"
+)
+PRIOR_WORK = _words(
+    r"previous(?:ly)?|recent(?:ly)?|ha(?:s|ve) been (?:\w+ed|shown)|(?:is|are) (?:known|thought|believed)"
+)
+PAST = _words(r"was|were|had|did|showed|resulted|led|found")
+HEDGE = _words(r"may|might|could|potential(?:ly)?|should")
+COMPARISON = _words(r"than|compared|comparison|versus|vs|relative to|between|groups?|placebo|controls?")
+NEGATION = _words(r"no|not|neither|nor|never|without|cannot|fail\w*|lack\w*|un(?:related|affected|able)")
+NULL = _words(
+    r"(?:not|no|non|nor|neither|without)[ -]?(?:\w+ ){0,3}(?:significan|differ|effect|associat|chang|benefit)\w*"
+    r"|(?:did|does|do|was|were) not|similar(?:ly)?|comparable|equivalent|equal(?:ly)?|same|as \w+ as"
+    r"|un(?:changed|affected|altered|related)|insignificant\w*|non-?inferior\w*|NS|failed to|neither|trend|tended"
+)
+SIGNIFICANT = _words(r"significant(?:ly)?")
+UP = _words(
+    r"increas\w+|higher|highest|greater|greatest|more|longer|larger|elevat\w+|rais\w+|rose|rise|enhanc\w+"
+    r"|prolong\w+|augment\w+|promot\w+|up-?regulat\w+|gain\w*|stimulat\w+|induc\w+|activat\w+|caus\w+|delayed"
+)
+DOWN = _words(
+    r"decreas\w+|lower\w*|lowest|less|fewer|shorte\w+|smaller|reduc\w+|declin\w+|fell|drop\w*|attenuat\w+"
+    r"|suppress\w*|inhibit(?:s|ed|ion|ing)?|prevent\w*|diminish\w+|down-?regulat\w+|earlier|faster|sooner"
+    r"|alleviat\w+|reliev\w+|impair\w*|block\w*|abolish\w*|abrogat\w+|protect\w*"
+)
+BETTER = _words(r"improv\w+|better|superior|benefi\w+|effective|efficacious|favou?r\w+|ameliorat\w+")
+WORSE = _words(r"wors\w+|inferior|poorer|deteriorat\w+")
+AGAINST = _words(r"than|compared (?:with|to)|comparison (?:with|to)|relative to|versus|vs|superior to|over")
+CONTROL = _words(r"placebo|controls?|sham|usual|standard|conventional|saline|wait\w*|untreated|routine")
+TREATED = _words(r"intervention|experimental|(?:treatment|study|active|test|treated) (?:group|arm)s?")
+
+_GOOD = _words(
+    r"surviv\w+|free(?:dom)?|quality|qol|function\w*|satisf\w+|recover\w+|remission|respon\w+|success\w*|cure"
+    r"|heal\w+|strength|adherence|compliance|knowledge|efficacy|well-?being|performance|capacity|relief|walk\w*"
+    r"|improvement|cessation|abstinence|accuracy|activity|skills?|mobility|control|reduction|cogniti\w+|memory"
+)
+_BAD = _words(
+    r"pain|mortality|deaths?|depress\w+|anxiety|symptoms?|severity|disability|fatigue|risk|incidence|time to"
+    r"|complications?|infections?|adverse|stress|distress|recurrence|relapse|failure|bleeding|nausea|insomnia"
+    r"|pressure|hba1c|glucose|cholesterol|stay|resistance|errors?|falls|disease|cancer|stroke|injur\w+|bmi"
+)
+_TURN = re.compile(r",? (?:but|whereas|while|although|though|however|despite|without)\b|;(?![^(]*\))|, and ", re.I)
+
+
+def desirability(outcome: str) -> int:
+    """1 where more of the outcome is better, -1 where it is worse, 0 where the words do not say."""
+    return bool(_GOOD.search(outcome)) - bool(_BAD.search(outcome))
+
+
+def coverage(wanted: str, text: str) -> float:
+    """The share of the wanted stems that the text has. Long stems match on their first six letters."""
+    stems = {stem[:6] for stem in nlp.stems(wanted)}
+    return len(stems & {stem[:6] for stem in nlp.stems(text)}) / len(stems) if stems else 0.0
+
+
+def clause_about(topic: str, sentence: str) -> str:
+    """A sentence often reports one outcome that changed and another that did not."""
+    starts = [0, *(turn.start() for turn in _TURN.finditer(sentence))]
+    clauses = [sentence[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    best = max(clauses, key=lambda clause: coverage(topic, clause))
+    says_something = any(cue.search(best) for cue in (UP, DOWN, NULL, SIGNIFICANT, BETTER, WORSE, NEGATION))
+    return best if says_something and coverage(topic, best) else sentence

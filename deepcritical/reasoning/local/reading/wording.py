@@ -1,0 +1,95 @@
+"""Reword a sentence for the models, which know neither a paper's abbreviations nor what a P value means.
+
+Quotes are never taken from the reworded text.
+"""
+
+import re
+
+from deepcritical import nlp
+
+SIGNIFICANT, NOT_SIGNIFICANT = "significant", "not significant"
+
+_DEFINED = re.compile(r"[(\[]([A-Za-z][\w-]{1,9})(?=[)\],;]| group\))")
+_NUMBER = r"-?\d{0,6}\.?\d{1,6}"
+_P_VALUE = re.compile(
+    r"\bp(?:[ -]?values?)?\s?(?:of |was )?(?P<sign>[<>=≤≥]{1,2})?\s?(?P<value>0?[.,]\s?\d+|1\.0+)"
+    r"(?P<power>\s?[x×]\s?10\S{1,5}\d\)?|e-\d+)?",
+    re.I,
+)
+_INTERVAL = re.compile(
+    r"9\d(?:\.\d)?\s?(?:%|percent)\s?(?:CI|CrI|confidence (?:interval|limits)|credible interval)s?"
+    rf"(?:\s?[\[(]CI[\])])?[\s,:=]{{0,3}}(?P<open>[\[(])?(?P<low>{_NUMBER})%?\s?(?:to|-|–|,|;)\s?"
+    rf"(?P<high>{_NUMBER})%?(?(open)[\])])",
+    re.I,
+)
+_RATIO = re.compile(r"\b(?:a?[ORH]R|IRR)s?\b|(?i:\bratios?\b|relative (?:risk|rate|hazard))")
+_SPREAD = re.compile(rf"\s?(?:±|\+/-)\s?{_NUMBER}")
+_TYPOGRAPHY = str.maketrans("·−‐‑", ".---")
+_ALPHA = 0.05
+
+
+def abbreviations(text: str) -> dict[str, str]:
+    """Each short form that the text defines as "long form (LF)", with its long form."""
+    found: dict[str, str] = {}
+    for match in _DEFINED.finditer(text):
+        short = match[1]
+        before = re.split(r"[.;:()]\s", text[max(0, match.start() - 120) : match.start()])[-1]
+        words = " ".join(before.split()[-min(len(short) + 5, 2 * len(short)) :])
+        if not short.islower() and (long := _long_form(short, words)):
+            found.setdefault(short.removesuffix("s"), long)
+    return found
+
+
+def _long_form(short: str, words: str) -> str:
+    """Schwartz and Hearst (2003): match the letters from the right, the first at the start of a word."""
+    letters = [letter for letter in short.lower() if letter.isalnum()]
+    lowered, index = words.lower(), len(words)
+    for remaining, letter in reversed(list(enumerate(letters))):
+        index = lowered.rfind(letter, 0, index)
+        while remaining == 0 and index > 0 and lowered[index - 1].isalnum():
+            index = lowered.rfind(letter, 0, index)
+        if index < 0:
+            return ""
+    return words[index:] if len(words) - index > len(short) + 2 else ""
+
+
+def glossary(text: str, statement: str) -> dict[str, str]:
+    """The text's abbreviations that the statement uses, in either form."""
+    wanted = set(nlp.stems(statement))
+    return {
+        short: long
+        for short, long in abbreviations(text).items()
+        if _uses(statement, short) or 2 * len(wanted.intersection(nlp.stems(long))) >= len(nlp.stems(long))
+    }
+
+
+def reword(sentence: str, terms: dict[str, str]) -> str:
+    """Give both forms of each abbreviation once, and put tests of significance into words."""
+    text = " ".join(sentence.translate(_TYPOGRAPHY).split())
+    for short, long in terms.items():
+        at = text.lower().find(long.lower())
+        if at < 0 and (use := _uses(text, short)):
+            text = f"{text[: use.start()]}{long} ({short}){text[use.end() :]}"
+        elif at >= 0 and not _uses(text, short):
+            text = f"{text[: at + len(long)]} ({short}){text[at + len(long) :]}"
+    text = _INTERVAL.sub(_interval_in_words, _P_VALUE.sub(_p_in_words, _SPREAD.sub("", text)))
+    return re.sub(rf"((?:not )?{SIGNIFICANT})[;,] \1", r"\1", text)
+
+
+def _uses(text: str, short: str) -> re.Match[str] | None:
+    return re.search(rf"\b{re.escape(short)}s?\b", text)
+
+
+def _p_in_words(match: re.Match[str]) -> str:
+    value, sign = float(match["value"].replace(",", ".").replace(" ", "")), match["sign"] or "="
+    if match["power"]:
+        return SIGNIFICANT
+    below = value <= _ALPHA if sign[0] in "<≤" else value < _ALPHA and sign[0] == "="
+    return SIGNIFICANT if below else NOT_SIGNIFICANT
+
+
+def _interval_in_words(match: re.Match[str]) -> str:
+    low, high = sorted((float(match["low"]), float(match["high"])))
+    if low > 0 and not _RATIO.search(match.string, 0, match.start()):
+        return ""  # It may be the interval of a rate or of a mean, which tests nothing.
+    return NOT_SIGNIFICANT if low <= (1 if low > 0 else 0) <= high else SIGNIFICANT
