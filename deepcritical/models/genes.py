@@ -19,6 +19,8 @@ class GOAnnotation(Record):
     qualifier: str = ""
     negated: bool = False
     """The annotation says that the gene does NOT do this."""
+    references: list[str] = Field(default_factory=list)
+    """Where the evidence is published, such as `PMID:123`."""
 
 
 class PubMedPaper(Record):
@@ -59,4 +61,5 @@ class FusedDataset(Record):
     quality_score: float = 0.0
     sources_used: list[str] = Field(default_factory=list)
     fusion_metadata: dict[str, Any] = Field(default_factory=dict)
-    """`explanation`, the score's reasons as sentences, and `failed`, each failed source's error."""
+    """`explanation`: the score's reasons as sentences, which include `notes` and `failed` (each failed
+    source's error). `points`: what each part of the score earned."""
