@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from deepcritical.nlp.hub import ModelStatus, fetch_models, model_status, progress
+from deepcritical.nlp.short_forms import abbreviations
 from deepcritical.nlp.splitting import sentences
 from deepcritical.nlp.words import stems
 
@@ -14,6 +15,7 @@ __all__ = [
     "Entailer",
     "ModelStatus",
     "Reranker",
+    "abbreviations",
     "embedder",
     "entailer",
     "fetch_models",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 _LINE = re.compile(r"[^\r\n]+")
-_STANDALONE = re.compile(r"\s*(?:#{1,6}\s|\|)|.*\t.*\t")
+_STANDALONE = re.compile(r"\s*(?:#{1,6}\s.{0,200}$|\|)|.*\t.*\t")
 _ITEM = re.compile(r"\s*(?:[-*+•]\s|\d{1,2}[.)]\s|[A-Z][A-Z ,&/]{3,40}:)")
 _STOP = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]*+(?:\[[\d,–\- ]{1,30}\])?(?=\s+(\S{1,30}))")
 _GENE_OR_UNIT = re.compile(r"[a-z]{1,4}-?[A-Z]|p\d\d|[α-ω]")
