@@ -39,6 +39,15 @@ async def look_up(client: Client, paper: Paper) -> Paper | None:
     return found if found.doi == paper.doi else None
 
 
+async def count_works(client: Client) -> int:
+    """The cheapest request there is, to see that Crossref answers."""
+    return await client.get(service(client.settings), "works", {"rows": 0}, _read_count)
+
+
+def _read_count(body: bytes) -> int:
+    return int(read_json(body)["message"]["total-results"])
+
+
 def _read_work(body: bytes) -> Paper:
     work = read_json(body)["message"]
     doi, title = work["DOI"].lower(), records.plain(" ".join(work.get("title", [])))

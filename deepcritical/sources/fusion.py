@@ -115,7 +115,8 @@ def _annotation_share(annotations: list[GOAnnotation]) -> tuple[float, str]:
         _weight(one) for one in annotations if not one.negated and _weight(one) > denied.get(one.go_id, 0)
     ]
     mean = fmean(weights) if weights else 0
-    why = f"GO terms: {len(weights)}, where {_ENOUGH_TERMS} earn full marks, times a mean evidence weight of {mean:.2f}"
+    why = f"GO terms: {len(weights)}, where {_ENOUGH_TERMS} earn full marks"
+    why += f", times a mean evidence weight of {mean:.2f}"
     if denied:
         why += f"; terms marked NOT, which earn nothing: {len(denied)}"
     return mean * min(len(weights) / _ENOUGH_TERMS, 1), why

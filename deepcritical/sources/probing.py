@@ -46,8 +46,8 @@ async def probe(settings: Settings) -> list[Probe]:
             europepmc.NAME: _finds(client, europepmc),
             biorxiv.NAME: biorxiv.look_up(client, _PREPRINT),
             clinicaltrials.NAME: _finds(client, clinicaltrials),
-            openalex.NAME: openalex.look_up(client, _PREPRINT),
-            crossref.NAME: crossref.look_up(client, _PREPRINT),
+            openalex.NAME: _finds(client, openalex),
+            crossref.NAME: crossref.count_works(client),
             uniprot.NAME: uniprot.resolve(client, "TP53"),
             quickgo.NAME: quickgo.term_names(client, ["GO:0006915"]),
             gtex.NAME: gtex.expression(client, "TP53"),
@@ -65,8 +65,7 @@ async def _finds(client: Client, source: Source) -> bool:
 async def _timed(service: str, check: Awaitable[object]) -> Probe:
     started, offline = time.monotonic(), False
     try:
-        ok = bool(await check)
-        detail = "It answers." if ok else f"{service} answers, but without a record that it should hold."
+        ok, detail = True, "It answers." if await check else "It answers, but found nothing for a test query."
     except SourceError as error:
         ok, detail, offline = False, str(error), isinstance(error, Offline)
     return Probe(service=service, ok=ok, detail=detail, offline=offline, seconds=time.monotonic() - started)

@@ -18,7 +18,7 @@ NAME = "PubMed"
 _BATCH = 200
 # Indexing lags by months, so each design is found by its words too.
 _DESIGNS: dict[Design, str] = {
-    "randomised": '"randomized controlled trial"[pt] OR randomized[tiab] OR randomised[tiab] OR randomly[tiab]',
+    "randomised": '"randomized controlled trial"[pt] OR random*[tiab]',
     "quasi-randomised": '"controlled clinical trial"[pt] OR quasi[tiab]',
     "non-randomised": '"clinical trial"[pt] OR nonrandomized[tiab] OR "non-randomised"[tiab]',
     "cohort": '"cohort studies"[mh] OR cohort[tiab]',

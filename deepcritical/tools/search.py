@@ -47,7 +47,7 @@ def server(settings: Settings) -> MCPServer:
         return await sources.chase_citations(client, papers, limit)
 
     async def gene_dossier(symbol: str) -> FusedDataset:
-        """A gene's protein, Gene Ontology annotations and expression by tissue, from a symbol such as TP53."""
+        """A gene's protein, Gene Ontology annotations and expression by tissue, by its symbol, as TP53."""
         try:
             return await sources.gene_dossier(client, symbol)
         except (InputError, SourceError) as error:
