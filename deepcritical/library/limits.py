@@ -1,0 +1,11 @@
+"""How much is read. Input past a limit is refused before any work is done on it."""
+
+MEGABYTE = 2**20
+FILE_BYTES = 300 * MEGABYTE
+UNPACKED_BYTES = 600 * MEGABYTE
+TABLE_CELLS = 20_000_000
+DOCUMENT_CHARACTERS = 5_000_000
+PDF_PAGES = 2_000
+FOLDER_DEPTH = 12
+FOLDER_FILES = 100_000
+NESTING = 50

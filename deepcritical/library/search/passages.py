@@ -1,0 +1,67 @@
+"""Cut a paper into passages that keep their section and their place in its text."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from deepcritical import nlp
+from deepcritical.models import Paper
+
+PASSAGE_LENGTH = 1200
+# An abstract argues one point, so all but the very longest stay whole.
+ABSTRACT_LENGTH = 5000
+
+# Converters often run headings into the paragraph, so one may start anywhere after a space.
+_HEADING = re.compile(
+    r"^#{1,6} +(\S[^\n#]{0,150})$|(?:^|(?<= ))#{1,6} +([A-Z][a-z]+)(?= [A-Z#])", re.MULTILINE
+)
+_BIBLIOGRAPHY = re.compile(r"(\d+\.? )?(references|bibliography|literature cited)", re.IGNORECASE)
+
+
+class Passage(NamedTuple):
+    start: int
+    end: int
+    section: str
+
+
+def split(paper: Paper) -> list[Passage]:
+    """At least one passage. Offsets point into `paper.text`."""
+    text = paper.text
+    body = len(text) - len(paper.body)
+    passages = []
+    if paper.abstract:
+        start = len(paper.title) + 2 if paper.title else 0
+        passages += _pack(text, start, start + len(paper.abstract), "Abstract", ABSTRACT_LENGTH)
+    length = ABSTRACT_LENGTH if not paper.abstract and len(paper.body) <= ABSTRACT_LENGTH else PASSAGE_LENGTH
+    for start, end, section in _sections(text, body):
+        if not _BIBLIOGRAPHY.fullmatch(section):
+            passages += _pack(text, start, end, section, length)
+    return passages or [Passage(0, min(len(text), ABSTRACT_LENGTH), "Title")]
+
+
+def wording(paper: Paper, passage: Passage) -> str:
+    """What is indexed and embedded: a passage means little without its paper's title."""
+    text = paper.text[passage.start : passage.end]
+    return " ".join((text if passage.section == "Title" else f"{paper.title} {text}").split())
+
+
+def _sections(text: str, start: int) -> Iterator[Passage]:
+    section = ""
+    for heading in _HEADING.finditer(text, start):
+        yield Passage(start, heading.start(), section)
+        start, section = heading.end(), (heading[1] or heading[2]).strip()
+    yield Passage(start, len(text), section)
+
+
+def _pack(text: str, start: int, end: int, section: str, length: int) -> Iterator[Passage]:
+    stretch = text[start:end]
+    start, stretch = start + len(stretch) - len(stretch.lstrip()), stretch.strip()
+    if not stretch:
+        return
+    pieces = [(0, len(stretch))] if len(stretch) <= length else nlp.sentences(stretch)
+    pieces = [(at, min(at + length, right)) for left, right in pieces for at in range(left, right, length)]
+    first = 0
+    for index, (_, right) in enumerate(pieces):
+        if index + 1 == len(pieces) or pieces[index + 1][1] - pieces[first][0] > length:
+            yield Passage(start + pieces[first][0], start + right, section)
+            first = index + 1

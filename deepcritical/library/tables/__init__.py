@@ -1,0 +1,1 @@
+"""Spreadsheets: any table as a DataFrame, study tables as rows, and extraction sheets as papers."""
