@@ -1,0 +1,224 @@
+"""Find where a sentence names the hypothesis's exposure, its comparator, or some other arm."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from deepcritical.models import Protocol
+from deepcritical.reasoning.local.extraction.quantities import PEOPLE
+from deepcritical.reasoning.local.extraction.terms import Word, covers, stem_set, terms, words
+
+Side = Literal["treatment", "control", "other"]
+OPPOSITE: dict[Side, Side] = {"treatment": "control", "control": "treatment", "other": "other"}
+
+_FILLERS = stem_set(
+    "group arm therapy treatment treated intervention patients use using based plus alone only dose mg kg g day"
+    " daily week program programme regimen supplementation supplement administration exposure versus either"
+)
+_GROUP = r"(?:groups?|arms?|cohorts?|conditions?)\b"
+_INACTIVE = (
+    r"placebos?|sham|saline|vehicle|wait(?:ing)?[- ]?list|(?:usual|standard|routine|conventional)(?:[- ]of)?[- ]care"
+    r"|(?:treatment|care)[- ]as[- ]usual|(?-i:TAU|SOC|PBO)|no[- ](?:treatment|intervention)|untreated|unexposed"
+)
+_NOTHING_ACTIVE = re.compile(rf"\b(?:{_INACTIVE}|controls?|observation|no|non|not|without|never)\b", re.I)
+_PLACEBO = re.compile(rf"\b(?:{_INACTIVE})\b(?![- ]controlled)|\bobservation(?= {_GROUP}| \()", re.I)
+_CONTROL = re.compile(
+    rf"\b(?:(?:control|comparison|comparator|reference|standard|conventional)(?=[- ](?:and |{_GROUP}|{PEOPLE})| ?[(),;]|\.?$)"
+    r"|controls|(?:(?<=its )|(?<=with )|(?<=versus )|(?<=vs )|(?<=vs\. ))control)\b",
+    re.I,
+)
+_INTERVENTION = re.compile(
+    rf"\b(?:intervention|experimental|treatment|treated|study|test|active)"
+    rf"(?= (?:(?:group|arm|condition)\b|{PEOPLE}|(?:and|vs\.?|versus|than|or) (?:in )?(?:the )?control)| ?\(n ?=)",
+    re.I,
+)
+_NUMBERED = re.compile(r"\b(?i:group|arm) (?:[A-Z]|I{2,3}|IV|[1-6])\b")
+_NOT_A_NAME = (
+    r"(?!(?:the|an?|both|two|three|four|each|either|all|between|within|among|age|this|these|those|in|of|per|one"
+    r"|same|other|and|or|to|by|with|treatment|study|parallel|any|neither|its|their)\b)"
+)
+_UNKNOWN = re.compile(
+    rf"\b{_NOT_A_NAME}[^\W_]++(?=[- ]{_GROUP}|-treated)|(?:(?<=receiving )|(?<=treated with )){_NOT_A_NAME}[^\W\d]\w*+",
+    re.I,
+)
+_JOINS_A_NAME = re.compile(r"[\s‐‑–\-/+]{1,3}(?:(?:plus|of)[ -])?")
+_NEGATION = re.compile(
+    r"\b(?:no|non|not?(?: receiv\w+| given| tak\w+| use)|without|never|sham)[\s‐-]?$", re.I
+)
+_FRAME_BEFORE = re.compile(
+    r"(?:\b(?:with|receiv\w+|given|underwent|to|for|in|after|on|vs\.?|versus|than|or)|[(;]) ?(?:the |an? )?$",
+    re.I,
+)
+_FRAME_AFTER = re.compile(rf"(?:[ -]\w+)?[ -](?:{_GROUP}|{PEOPLE}|treated|users|alone)| ?[(\[]n ?=", re.I)
+_ALONE = re.compile(r"[ -](?:alone|only|monotherapy)\b", re.I)
+# "Group A (n = 20) received aspirin", and "aspirin 75 mg daily (group A".
+_LABEL_THEN_NAME = re.compile(
+    rf"(?: {_GROUP})?(?: {PEOPLE})?,? ?(?:\([^()]{{0,20}}\),? ?)?(?:[(:]|(?:who |which |was |were )?"
+    r"(?:receiv\w+|given|treated (?:with|by)|underwent|had|took|used))(?: ?(?!(?:and|or)\b)[\w.%/-]++){0,4} ?",
+    re.I,
+)
+_NAME_THEN_LABEL = re.compile(r"(?:(?! or | and |versus)[^();]){0,50}\((?:n ?= ?\d+[,;] )?(?:the )?", re.I)
+_SHORT_NAME = re.compile(
+    rf"(?: [\w-]++){{0,3}}? ?[(\[](?:n ?= ?\d+[,;] )?([a-z]?[A-Z][\w+-]{{0,11}})(?=[)\];,]| {_GROUP})"
+)
+
+
+@dataclass(frozen=True)
+class Mention:
+    side: Side
+    start: int
+    end: int
+    text: str
+    fit: int = 0
+    """How many of the protocol's own words it has. A mere label, such as "group A", has none."""
+    framed: bool = True
+    """It is worded as an arm ("in the aspirin group"), not just named ("aspirin reduced")."""
+
+
+class Arms:
+    """The names that one paper gives to the two sides of one comparison."""
+
+    def __init__(
+        self, protocol: Protocol, sentences: Sequence[str], abbreviations: Mapping[str, str]
+    ) -> None:
+        self._abbreviations = abbreviations
+        named = {"treatment": protocol.exposure, "control": protocol.comparator}
+        inactive = {
+            side: not text.strip() or bool(_NOTHING_ACTIVE.search(text)) for side, text in named.items()
+        }
+        self.turned = inactive["treatment"] and not inactive["control"]
+        """The hypothesis puts the inactive arm first: "placebo against aspirin"."""
+        active, against = reversed(named.values()) if self.turned else named.values()
+        self.head_to_head = not any(inactive.values())
+        outcome = terms(protocol.outcome, abbreviations)
+        exposure = terms(active, abbreviations) - _FILLERS
+        comparator = terms(_NOTHING_ACTIVE.sub(" ", against), abbreviations) - _FILLERS
+        if not self.head_to_head:
+            comparator = comparator - exposure if comparator >= exposure else comparator
+        self._shared = exposure & comparator
+        self._exposure = (exposure - comparator - outcome) or (exposure - comparator)
+        self._comparator = comparator - exposure - outcome
+        self._labels: dict[str, Side] = {}
+        everything = frozenset(
+            stem for text in sentences for word in words(text, abbreviations) for stem in word.stems
+        )
+        self.studied = covers(everything, self._exposure or self._shared)
+        """Whether the paper speaks of the exposure at all."""
+        self.in_both = False
+        """Whether the control arm was given the exposure too."""
+        self._learn(sentences)
+
+    def mentions(self, text: str) -> list[Mention]:
+        """In order, and without overlaps."""
+        found = [replace(each, side=self._side_of(each)) for each in self._unresolved(text)]
+        return [replace(each, side=OPPOSITE[each.side]) for each in found] if self.turned else found
+
+    def _side_of(self, mention: Mention) -> Side:
+        return self._labels.get(mention.text.lower(), mention.side) if not mention.fit else mention.side
+
+    def _unresolved(self, text: str) -> list[Mention]:
+        found = list(self._named(text))
+        labels: list[tuple[re.Pattern[str], Side]] = [
+            (_PLACEBO, "other" if self.head_to_head and self._comparator else "control"),
+            (_CONTROL, self._labels.get("control", "other")),
+            (_INTERVENTION, self._labels.get("intervention", "other")),
+            (_NUMBERED, "other"),
+            *(
+                (re.compile(rf"(?<![\w+-]){re.escape(name)}(?![\w+])"), side)
+                for name, side in self._short_names()
+            ),
+            (_UNKNOWN, "other"),
+        ]
+        for pattern, side in labels:
+            for match in pattern.finditer(text):
+                # "Aspirin treatment group" names one arm, not two.
+                if not any(each.start - 2 < match.end() and match.start() < each.end + 2 for each in found):
+                    found.append(Mention(side, *match.span(), match.group()))
+        return sorted(found, key=lambda mention: mention.start)
+
+    def _short_names(self) -> list[tuple[str, Side]]:
+        return [(name, side) for name, side in self._labels.items() if not name.islower()]
+
+    def _named(self, text: str) -> Iterator[Mention]:
+        for run in self._runs(text):
+            start, end = run[0].start, run[-1].end
+            stems = frozenset(stem for word in run for stem in word.stems)
+            before = text[max(0, start - 24) : start]
+            if negation := _NEGATION.search(before):
+                start -= len(negation.group())
+            side = self._side_named(stems, bool(negation or _PLACEBO.search(text, start, end)))
+            wanted = (
+                self._exposure if side == "treatment" else self._comparator or self._exposure
+            ) | self._shared
+            grouped = bool(_FRAME_AFTER.match(text, end))
+            framed = grouped or bool(negation or _FRAME_BEFORE.search(before))
+            if side and (
+                grouped or covers(stems, wanted) or (framed and 2 * len(stems & wanted) >= len(wanted))
+            ):
+                yield Mention(side, start, end, text[start:end], len(stems & wanted) or 1, framed)
+
+    def _runs(self, text: str) -> Iterator[list[Word]]:
+        """Stretches such as "aspirin plus placebo" or "high-dose vitamin D"."""
+        known = self._exposure | self._comparator | self._shared
+        runs: list[list[Word]] = [[]]
+        for word in words(text, self._abbreviations):
+            if word.stems & known or _PLACEBO.match(text, word.start):
+                gap = text[runs[-1][-1].end : word.start] if runs[-1] else ""
+                filler = (
+                    len(gap) < 20
+                    and stem_set(gap)
+                    and stem_set(gap) <= _FILLERS - stem_set("group arm versus")
+                )
+                if not (
+                    _JOINS_A_NAME.fullmatch(gap) or (filler and re.fullmatch(r"\W?\w+\W?(?:plus )?", gap))
+                ):
+                    runs.append([])
+                runs[-1].append(word)
+        return (run for run in runs if any(word.stems & known and not word.text.isdigit() for word in run))
+
+    def _side_named(self, stems: frozenset[str], negated: bool) -> Side | None:
+        exposure, comparator = len(stems & self._exposure), len(stems & self._comparator)
+        if negated:
+            return "other" if self.head_to_head and self._comparator and not comparator else "control"
+        if exposure and exposure * len(self._comparator) >= comparator * len(self._exposure):
+            return "treatment"
+        if comparator or not self._comparator:
+            return "control"
+        return None if self._exposure else "treatment"
+
+    def _learn(self, sentences: Sequence[str]) -> None:
+        """Work out what the paper's labels stand for, from where it introduces them."""
+        first: Side | None = None
+        for text in sentences:
+            found = self._unresolved(text)
+            for mention in (each for each in found if each.fit):
+                first = first or mention.side
+                if short := _SHORT_NAME.match(text, mention.end):
+                    self._labels.setdefault(short[1], mention.side)
+                self.in_both |= self._is_background(mention, text)
+            for left, right in zip(found, found[1:], strict=False):
+                self._learn_label(left, right, text[left.end : right.start])
+        # Failing that, the arm that a paper names first is its intervention.
+        usual = first == "treatment" or not self.head_to_head
+        tested = self._labels.get("intervention") or OPPOSITE[self._labels.get("control", "other")]
+        tested = tested if tested != "other" else "treatment" if usual else "other"
+        self._labels.setdefault("intervention", tested)
+        self._labels.setdefault("control", OPPOSITE[tested])
+
+    def _learn_label(self, left: Mention, right: Mention, between: str) -> None:
+        for label, name, pattern in ((left, right, _LABEL_THEN_NAME), (right, left, _NAME_THEN_LABEL)):
+            is_name = name.fit or _PLACEBO.match(name.text)
+            if is_name and not label.fit and not _PLACEBO.match(label.text) and pattern.fullmatch(between):
+                key = label.text.lower()
+                key = "control" if _CONTROL.match(key) else key
+                key = "intervention" if _INTERVENTION.match(f"{key} group") else key
+                self._labels.setdefault(key, name.side)
+
+    def _is_background(self, mention: Mention, text: str) -> bool:
+        """As in "aspirin plus placebo" or "aspirin alone", when the hypothesis is about aspirin."""
+        has_exposure = covers(terms(mention.text, self._abbreviations), self._exposure)
+        with_placebo = _PLACEBO.search(mention.text) and re.search(r"plus|\+", mention.text)
+        return (
+            has_exposure and not self.head_to_head and bool(with_placebo or _ALONE.match(text, mention.end))
+        )

@@ -1,0 +1,239 @@
+"""Turn a result's figures into numbers for the pool, or say why they cannot be trusted."""
+
+import math
+import re
+
+from deepcritical.models import CitedNumber
+from deepcritical.reasoning.local.extraction.arms import Arms, Mention
+from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
+from deepcritical.reasoning.local.extraction.results import Result
+from deepcritical.reasoning.local.extraction.sizes import Figure, Sizes, denominators, rounds_to
+
+_UP = r"higher|greater|more|larger|longer|increas\w+|rais\w+|elevated|prolong\w+|excess"
+_DOWN = r"lower\w*|less|fewer|smaller|shorter|shorten\w+|reduc\w+|decreas\w+|declin\w+|prevent\w+|protect\w+"
+_CUE = re.compile(rf"\b(?:(?P<up>{_UP})|{_DOWN})\b(?! than \d|-)", re.I)
+_DENIAL = re.compile(r"\b(?:not|no|neither|nor|similar|comparable)\b|n't", re.I)
+_FRONTED = re.compile(r"\b(?:compared|comparison|relative|than|versus|vs)\b[^,;()]{0,40}$", re.I)
+_CHANGE = re.compile(
+    r"\b(?:changes?|reductions?|improvements?|decreases?|increases?|declines?|gains?|loss|from baseline"
+    r"|(?:creased|reduced|improved|fell|rose|changed|declined|dropped)(?: \w+)? (?:by|from)|improved|creased)\b",
+    re.I,
+)
+_STANDARD_ERROR = re.compile(r"\b(?:SEM?|s\.e\.m?|[Ss]tandard errors?)\b")
+_STANDARD_DEVIATION = re.compile(r"\b(?:SD|s\.d\.|[Ss]tandard deviations?)")
+_REPEATED_EVENTS = re.compile(
+    r"\b(?:episodes|visits|admissions|falls|exacerbations|attacks|times|per|median|mean)\b", re.I
+)
+_COUNTS_PEOPLE = re.compile(rf"\b(?:{PEOPLE}|deaths?|died)\b", re.I)
+_GRADED_EXPOSURE = re.compile(
+    r"\b(?:per|each|every|quartiles?|tertiles?|quintiles?|lowest|former|cessation|discontinu\w+|deficien\w+|lack"
+    r"|interaction|trend)\b(?!.protocol)",
+    re.I,
+)
+_LESS_OF = re.compile(
+    r"\b(?:low(?:er)?|reduced|decreased|less|poor|insufficient|stopping) (?:\w+ ){0,2}$", re.I
+)
+_LARGEST_PLAUSIBLE_SMD = 2.0
+_SMALLEST_SHARE_OF_AN_ARM = 0.6
+
+
+class Unsure(Exception):
+    """Why some figures are left out, as a clause."""
+
+
+def two_arms(result: Result) -> tuple[tuple[Quantity, Mention], tuple[Quantity, Mention]]:
+    """The treatment arm's figure and the control arm's."""
+    treatment, control = result.contrast.of("treatment"), result.contrast.of("control")
+    if not treatment or not control:
+        raise Unsure("it is not clear that they compare the exposure with the comparator")
+    if len(treatment) > 1 or len(control) > 1:
+        raise Unsure("several arms or time points fit, and choosing one would be a guess")
+    if result.contrast.by_order:
+        difference = treatment[0][0].magnitude - control[0][0].magnitude
+        if _worded_sign(result) * difference < 0 and not treatment[0][0].is_bare:
+            raise Unsure("the order of the figures disagrees with the wording")
+    return treatment[0], control[0]
+
+
+def counts(result: Result, known: list[Sizes]) -> list[CitedNumber]:
+    (treatment, _), (control, _) = two_arms(result)
+    quote = result.passage.text
+    sizes: Sizes | None
+    if all("total" in figure.parts for figure in (treatment, control)):
+        sizes = Sizes(Figure(treatment["total"], quote), Figure(control["total"], quote))
+        _check_denominators(result, sizes, known)
+    else:
+        if treatment.is_bare and control.is_bare and not _counts_people(result):
+            raise Unsure("they may count events, not people")
+        sizes = denominators(treatment, control, [result.sizes] if result.sizes else known)
+    if not sizes or any(
+        q["total"] != n for q, n in zip((treatment, control), sizes.values, strict=True) if "total" in q.parts
+    ):
+        raise Unsure("the size of each arm is not stated, or does not fit the percentages")
+    if not (rounds_to(treatment, sizes.treatment.value) and rounds_to(control, sizes.control.value)):
+        raise Unsure("the counts do not fit their own percentages")
+    return [
+        Figure(treatment["events"], quote).named("events_treatment"),
+        sizes.treatment.named("total_treatment"),
+        Figure(control["events"], quote).named("events_control"),
+        sizes.control.named("total_control"),
+    ]
+
+
+def _counts_people(result: Result) -> bool:
+    return not _REPEATED_EVENTS.search(result.topic) and bool(
+        result.in_table or _COUNTS_PEOPLE.search(result.topic)
+    )
+
+
+def _check_denominators(result: Result, sizes: Sizes, known: list[Sizes]) -> None:
+    stated = [each.values for each in known if not each.borrowed]
+    if sizes.values[::-1] in stated and sizes.values not in stated:
+        raise Unsure("their denominators are those of the opposite arms")
+    if stated and sum(sizes.values) < _SMALLEST_SHARE_OF_AN_ARM * min(map(sum, stated)):
+        raise Unsure("they cover only a part of each arm")
+
+
+def means(result: Result, known: list[Sizes], outcome: str, paper_text: str) -> list[CitedNumber]:
+    (treatment, _), (control, _) = two_arms(result)
+    quote = result.passage.text
+    declared = bool(_STANDARD_DEVIATION.search(quote))
+    if re.search(r"\bmedian", result.topic, re.I) or (
+        treatment.note and not _STANDARD_DEVIATION.search(paper_text)
+    ):
+        raise Unsure("they are not clearly means with standard deviations")
+    if not declared and _STANDARD_ERROR.search(paper_text):
+        raise Unsure("their spread may be a standard error")
+    _check_not_a_change(result, outcome)
+    sizes = denominators(treatment, control, [result.sizes] if result.sizes else known)
+    if not sizes:
+        raise Unsure("the size of each arm is not stated")
+    _check_spread(treatment, control, sizes, result.contrast.p, declared)
+    return [
+        Figure(treatment["mean"], quote).named("mean_treatment"),
+        Figure(treatment["sd"], quote).named("sd_treatment"),
+        sizes.treatment.named("n_treatment"),
+        Figure(control["mean"], quote).named("mean_control"),
+        Figure(control["sd"], quote).named("sd_control"),
+        sizes.control.named("n_control"),
+    ]
+
+
+def _check_not_a_change(result: Result, outcome: str) -> None:
+    if _CHANGE.search(result.topic) and not _CHANGE.search(outcome):
+        raise Unsure("they are changes, whose sign depends on how the paper subtracts")
+
+
+def _check_spread(
+    treatment: Quantity, control: Quantity, sizes: Sizes, p: Quantity | None, declared: bool
+) -> None:
+    """A standard error taken for a deviation makes a difference look far surer than the paper says."""
+    if min(treatment["sd"], control["sd"]) <= 0:
+        raise Unsure("a standard deviation is zero")
+    difference = abs(treatment["mean"] - control["mean"])
+    z = difference / math.sqrt(treatment["sd"] ** 2 / sizes.values[0] + control["sd"] ** 2 / sizes.values[1])
+    too_sure = p is not None and p.note[0] in "=>" and p["p"] >= 0.005 and z > 4.5
+    too_large = difference > _LARGEST_PLAUSIBLE_SMD * (treatment["sd"] + control["sd"]) / 2
+    if not declared and (too_sure or too_large):
+        raise Unsure("their spread may be a standard error")
+
+
+def estimate(result: Result, arms: Arms, outcome: str) -> tuple[list[CitedNumber], bool]:
+    """The estimate with its interval, and whether it takes the comparator as the treatment."""
+    found = result.contrast.estimate
+    assert found is not None
+    is_ratio = found.measure not in ("MD", "SMD")
+    _check_interval(found, is_ratio)
+    if not is_ratio:
+        _check_not_a_change(result, outcome)
+    sign = found["estimate"] - (1 if is_ratio else 0)
+    significant = not found["lower"] <= (1 if is_ratio else 0) <= found["upper"]
+    if result.contrast.figures:
+        swapped = _swapped_by_figures(result, sign, significant)
+    else:
+        swapped = _swapped_by_wording(result, arms, sign, significant)
+    quote = result.passage.text
+    numbers = [
+        Figure(found["estimate"], quote).named("estimate"),
+        Figure(found["lower"], quote).named("ci_lower"),
+        Figure(found["upper"], quote).named("ci_upper"),
+    ]
+    return numbers + (
+        [Figure(found["level"], quote).named("ci_level")] if "level" in found.parts else []
+    ), swapped
+
+
+def _check_interval(found: Quantity, is_ratio: bool) -> None:
+    """An interval is about symmetric, on the log scale for a ratio. One that is not has been misread."""
+    values = [found["lower"], found["estimate"], found["upper"]]
+    if values != sorted(values) or values[0] == values[2] or (is_ratio and values[0] <= 0):
+        raise Unsure("the estimate does not lie inside its interval")
+    lower, middle, upper = map(math.log, values) if is_ratio else values
+    if abs(middle - (lower + upper) / 2) > 0.2 * (upper - lower):
+        raise Unsure("the interval is too lopsided to belong to the estimate")
+
+
+def _swapped_by_figures(result: Result, sign: float, significant: bool) -> bool:
+    (treatment, _), (control, _) = two_arms(result)
+    found = result.contrast.estimate
+    assert found is not None
+    control_first = control.start < treatment.start
+    if found.measure == "HR" and (treatment.kind != "count" or _SURVIVES.search(result.topic)):
+        # Longer times and more survivors go with a lower hazard, so the figures are no guide.
+        if control_first:
+            raise Unsure("it is not clear which arm is the reference")
+        return False
+    agrees = sign * (treatment.magnitude - control.magnitude) >= 0
+    if agrees or not (significant or control_first):
+        return False
+    if control_first and not treatment.is_bare:
+        return True
+    raise Unsure("the estimate and the arms' own figures point opposite ways")
+
+
+_SURVIVES = re.compile(r"surviv|alive|\bfree|\b[A-Z]{1,3}FS\b|\bOS\b")
+
+
+def _swapped_by_wording(result: Result, arms: Arms, sign: float, significant: bool) -> bool:
+    text = result.passage.text
+    sides = {mention.side for mention in result.mentions}
+    if "other" in sides or "treatment" not in sides or (arms.head_to_head and "control" not in sides):
+        raise Unsure("it is not clear that they compare the exposure with the comparator")
+    if _GRADED_EXPOSURE.search(result.wording) or any(
+        _LESS_OF.search(text[max(0, m.start - 30) : m.start]) and not m.framed for m in result.mentions
+    ):
+        raise Unsure("they are for a level of the exposure, not for having it")
+    found = result.contrast.estimate
+    assert found is not None
+    worded = _worded_sign(result)
+    swapped = _subject(result) < 0
+    if found.measure == "HR" and (
+        _SURVIVES.search(result.topic) or re.search(r"\btime\b", result.topic, re.I)
+    ):
+        worded = -worded
+    if found.measure == "SMD" and not worded:
+        raise Unsure("the sign of the effect size is not explained")
+    if worded * sign * (-1 if swapped else 1) < 0:
+        if found.measure in ("MD", "SMD") or (swapped and significant):
+            return not swapped
+        raise Unsure("the estimate and the wording point opposite ways")
+    if swapped and not worded:
+        raise Unsure("it is not clear which arm is the reference")
+    return swapped
+
+
+def _subject(result: Result) -> int:
+    """1 where the sentence speaks of the treatment against the control, and -1 for the reverse."""
+    first = next((mention for mention in result.mentions if mention.side != "other"), None)
+    if first is None:
+        return 0
+    fronted = _FRONTED.search(result.passage.text[max(0, first.start - 60) : first.start])
+    return (1 if first.side == "treatment" else -1) * (-1 if fronted else 1)
+
+
+def _worded_sign(result: Result) -> int:
+    """1 where the words say that the treatment arm was higher, -1 lower, else 0."""
+    cues = [1 if cue["up"] else -1 for cue in _CUE.finditer(result.topic)]
+    if len(cues) != 1 or _DENIAL.search(result.topic):
+        return 0
+    return cues[0] * _subject(result)

@@ -1,0 +1,243 @@
+"""Group a sentence's statistics into contrasts, and say which arm each figure belongs to."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from deepcritical import nlp
+from deepcritical.reasoning.local.extraction.arms import OPPOSITE, Mention, Side
+from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
+from deepcritical.reasoning.local.extraction.terms import stem_set
+
+FRAME = stem_set(
+    """group arm cohort condition patient participant subject women woman men children infant neonate adult people
+    person individual case recipient user receiving received assigned allocated randomised randomly treated treatment
+    therapy given underwent compared comparison respectively n p ci sd hr rr alone only plus total overall whereas
+    occurred observed reported seen found noted recorded developed experienced showed shown significantly significant
+    statistically similar difference different differ two three one results findings mean rate incidence risk ratio
+    hazard odds relative adjusted unadjusted confidence interval absolute percentage points proportion number lower
+    higher less fewer more greater reduced increased decreased evaluable event per cent percent score value level
+    mg kg ml g days min"""
+)
+"""Words that carry a result without saying what was measured."""
+
+_AGAINST = re.compile(
+    r"\b(?:vs?\b\.?|versus|(?:as )?compared|in comparison|than|against|whereas|while|but|relative to)", re.I
+)
+_LISTED = [re.compile(r"\band\b"), re.compile(r";"), re.compile(r",")]
+_RESPECTIVELY = re.compile(r"\brespectively\b|\bresp\.", re.I)
+_LEADS_TO_ITS_ARM = re.compile(
+    rf"[\s)\]%]*+(?:[^\W\d][\w/-]*+[\s)\]]++){{0,6}}?"
+    rf"(?:\b(?:in|with|for|among|of|on|after|to|from|under|receiv\w+|given|underwent|assigned|taking)\s|[(,]\s?|^\s)"
+    r"(?:[\w.%/+‐-]++\s){0,4}?(?:[\w.]++[‐-])?",
+    re.I,
+)
+_CLAUSE = re.compile(r";|\b(?:but|whereas|while|although|though|however)\b|, (?:and|with|as)\b", re.I)
+_FRONTED = re.compile(r"\b(?:compared|comparison|relative) (?:with|to) (?:[\w-]+ ){0,5}$", re.I)
+_HAS_PEOPLE = re.compile(PEOPLE, re.I)
+
+
+@dataclass
+class Contrast:
+    """Figures of one kind for several arms, the estimate that compares them, or both."""
+
+    figures: list[Quantity] = field(default_factory=list)
+    estimate: Quantity | None = None
+    p: Quantity | None = None
+    start: int = 0
+    """Where the words about it begin: after the contrast before."""
+    end: int = 0
+    """Where the next one's figures begin."""
+    arms: list[Mention | None] = field(default_factory=list)
+    by_order: bool = False
+    """The arms were matched to the figures by their order alone, which is weaker than "respectively"."""
+
+    @property
+    def first(self) -> int:
+        return min(each.start for each in (*self.figures, self.estimate) if each)
+
+    @property
+    def last(self) -> int:
+        return max(each.end for each in (*self.figures, self.estimate, self.p) if each)
+
+    def of(self, side: Side) -> list[tuple[Quantity, Mention]]:
+        """The figures of the arms that fit this side best. More than one is ambiguous."""
+        found = [
+            (q, arm) for q, arm in zip(self.figures, self.arms, strict=False) if arm and arm.side == side
+        ]
+        best = max((arm.fit for _, arm in found), default=0)
+        return [(figure, arm) for figure, arm in found if arm.fit == best]
+
+
+def contrasts(text: str, found: list[Quantity], mentions: list[Mention]) -> list[Contrast]:
+    found = [each for each in found if not any(m.start <= each.start < m.end for m in mentions)]
+    plain = blanked(text, [each for each in found if each.kind in ("aside", "size", "p", "estimate")])
+    result = _grouped(
+        blanked(plain, mentions), [each for each in found if each.kind not in ("aside", "size")]
+    )
+    for before, after in pairwise(result):
+        after.start, before.end = before.last, after.first
+    for contrast in result:
+        contrast.end = contrast.end or len(text)
+        assign_arms(contrast, plain, mentions)
+    for before, after in pairwise(result):
+        _inherit(before, after, mentions)
+    return result
+
+
+def blanked(text: str, stretches: list[Quantity] | list[Mention]) -> str:
+    for each in stretches:
+        text = text[: each.start] + " " * (each.end - each.start) + text[each.end :]
+    return text
+
+
+def foreign(text: str) -> frozenset[str]:
+    """The stems that may name an outcome."""
+    return frozenset(stem for stem in nlp.stems(text) if stem not in FRAME and stem[0].isalpha())
+
+
+def clause_start(text: str, start: int, end: int) -> int:
+    return max((match.end() for match in _CLAUSE.finditer(text, start, end)), default=start)
+
+
+def clause_end(text: str, start: int, end: int) -> int:
+    return match.start() if (match := _CLAUSE.search(text, start, end)) else end
+
+
+def _grouped(text: str, found: list[Quantity]) -> list[Contrast]:
+    result: list[Contrast] = []
+    for quantity in found:
+        current = result[-1] if result else None
+        near = current is not None and len(foreign(text[current.last : quantity.start])) <= 3
+        if quantity.kind == "p":
+            if current and not current.p:
+                current.p = quantity
+        elif quantity.kind == "estimate":
+            if current and near and not current.estimate and len(current.figures) > 1:
+                current.estimate = quantity
+            else:
+                result.append(Contrast(estimate=quantity))
+        elif current and _continues(current, quantity, text):
+            current.figures.append(quantity)
+        elif not (current and _is_remark(current, quantity, text)):
+            result.append(Contrast([quantity]))
+    for contrast in result:
+        _drop_grand_total(contrast.figures)
+    return [each for each in result if each.estimate or len(each.figures) > 1 or not each.figures[0].is_bare]
+
+
+def _is_remark(current: Contrast, quantity: Quantity, text: str) -> bool:
+    """A figure in passing, such as the percentage in "12 deaths (a rate of 8%) against 20"."""
+    lone = quantity.kind == "value" and current.figures and current.figures[0].kind != "value"
+    gap = text[current.last : quantity.start]
+    return bool(lone and not current.estimate and not current.p and "(" in gap and not foreign(gap))
+
+
+def _continues(current: Contrast, quantity: Quantity, text: str) -> bool:
+    if current.estimate or current.p or current.figures[-1].kind != quantity.kind:
+        return False
+    gap = text[current.last : quantity.start]
+    split = _split(gap)
+    new = foreign(gap[split or 0 :]) - foreign(text[: current.last])
+    if len(current.figures) > 1:
+        return split is not None and not foreign(gap)
+    return split is not None and len(new) <= (3 if _AGAINST.search(gap) else 1)
+
+
+def _drop_grand_total(figures: list[Quantity]) -> None:
+    """As in "9 deaths, 4 with aspirin and 5 with placebo"."""
+    counts = [figure["events"] for figure in figures if figure.kind == "count"]
+    if len(counts) > 2 and counts[0] == sum(counts[1:]):
+        del figures[0]
+
+
+def _split(gap: str) -> int | None:
+    """Where the words about one figure end and those about the next begin."""
+    if match := _AGAINST.search(gap):
+        return match.start()
+    return next((matches[-1].start() for p in _LISTED if (matches := list(p.finditer(gap)))), None)
+
+
+def assign_arms(contrast: Contrast, text: str, mentions: list[Mention]) -> None:
+    figures = contrast.figures
+    if not figures:
+        return
+    before = [m for m in mentions if contrast.start <= m.start and m.end <= figures[0].start]
+    after = [m for m in mentions if figures[-1].end <= m.start < contrast.end]
+    arms = [next((m for m in mentions if q.start <= m.start < q.end), None) for q in figures]
+    for n, (left, right) in enumerate(pairwise(figures)):
+        cut = left.end + (_split(text[left.end : right.start]) or 0)
+        between = [m for m in mentions if left.end <= m.start < right.start]
+        arms[n] = arms[n] or _best([m for m in between if m.start < cut])
+        arms[n + 1] = arms[n + 1] or _best([m for m in between if m.start >= cut])
+    trailing = (
+        after[0] if after and _LEADS_TO_ITS_ARM.fullmatch(text[figures[-1].end : after[0].start]) else None
+    )
+    if any(arms) or len(figures) == 1:
+        arms[-1] = arms[-1] or trailing
+        if not arms[0] and before:
+            arms[0] = before[-1]
+        contrast.arms = arms
+    else:
+        _assign_in_order(contrast, text, before, after, trailing)
+    _complete(contrast)
+
+
+def _best(mentions: list[Mention]) -> Mention | None:
+    """Of the arms named beside one figure. If they disagree, it is unknown."""
+    known = [mention for mention in mentions if mention.side != "other"]
+    if len({mention.side for mention in known}) > 1:
+        return None
+    return next(iter(known or mentions), None)
+
+
+def _assign_in_order(
+    contrast: Contrast, text: str, before: list[Mention], after: list[Mention], trailing: Mention | None
+) -> None:
+    """For figures that stand together: "8% vs 13%"."""
+    count = len(contrast.figures)
+    respectively = bool(_RESPECTIVELY.search(text, contrast.start))
+    contrast.arms = [None] * count
+    listed = _distinct(after)[:count]
+    if (
+        trailing
+        and len(listed) == count
+        and all(len(foreign(text[a.end : b.start])) <= 1 for a, b in pairwise(listed))
+    ):
+        contrast.arms = list(listed)
+    elif trailing and count == 2 and ")" not in text[contrast.figures[-1].end + 1 : trailing.start]:
+        contrast.arms = [next((m for m in reversed(before) if m.side != trailing.side), None), trailing]
+    elif len(listed := _distinct(before)) >= count:
+        contrast.arms, contrast.by_order = list(listed[-count:]), not respectively
+        if count == 2 and _FRONTED.search(text[: listed[-2].start]):
+            contrast.arms.reverse()
+            contrast.by_order = True
+    elif len(listed) == 1 and count == 2:
+        contrast.arms, contrast.by_order = [listed[0], None], True
+        if _FRONTED.search(text[: listed[0].start]) or text[: listed[0].start].rstrip().endswith("than"):
+            contrast.arms.reverse()
+
+
+def _distinct(mentions: list[Mention]) -> list[Mention]:
+    """Without the repeats in "aspirin (the intervention group)"."""
+    return [
+        mention
+        for previous, mention in pairwise([None, *mentions])
+        if mention
+        and not (previous and previous.side == mention.side != "other" and not (previous.fit and mention.fit))
+    ]
+
+
+def _complete(contrast: Contrast) -> None:
+    """Of two figures, one that names no arm belongs to the arm that the other does not."""
+    known = [arm for arm in contrast.arms if arm]
+    if len(contrast.arms) == 2 and len(known) == 1:
+        implied = Mention(OPPOSITE[known[0].side], 0, 0, "")
+        contrast.arms = [arm or implied for arm in contrast.arms]
+
+
+def _inherit(before: Contrast, after: Contrast, mentions: list[Mention]) -> None:
+    """A list of results keeps the order of the arms that it began with."""
+    named = any(after.start <= mention.start < after.last for mention in mentions)
+    if not named and not any(after.arms) and len(before.arms) == len(after.arms):
+        after.arms, after.by_order = before.arms, before.by_order

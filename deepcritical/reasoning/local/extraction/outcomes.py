@@ -1,0 +1,204 @@
+"""Decide whether some words name the hypothesis's outcome, which way round, and at what time."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from deepcritical.models import Protocol
+from deepcritical.nlp import numerals
+from deepcritical.reasoning.local.extraction.contrasts import FRAME
+from deepcritical.reasoning.local.extraction.terms import Word, covers, stem_set, terms, words
+
+_DEATH = "death"
+_SYNONYMS = {
+    stem: next(iter(stem_set(group.split()[0])))
+    for group in (
+        "death mortality died die dying dead fatality survival survived survivor alive",
+        "bleeding bled haemorrhage",
+        "recurrence recurred relapse",
+        "recovery recovered",
+        "response responded responder",
+        "hospitalisation hospitalised",
+        "pregnancy pregnant",
+        "duration length",
+        "abstinence abstinent cessation quit",
+    )
+    for stem in stem_set(group)
+}
+_GENERIC = stem_set(
+    """risk rate incidence prevalence occurrence frequency odds likelihood chance probability proportion percentage
+    number score level scale index symptom severity intensity mean average total overall cause cumulative outcome
+    endpoint end point primary secondary patient participant event case development need free freedom estimate crude
+    new incident least one episode hour day week month year final measure"""
+)
+_ORDINARY = (
+    FRAME
+    | _GENERIC
+    | stem_set("hospital follow up meier achieve remain require prevent improve lowest better")
+)
+_SURVIVAL = re.compile(r"\b(?:surviv\w+|alive|free(?:dom)?)\b", re.I)
+_ABSENCE = re.compile(
+    r"\b(?:without|absence of|avoid\w*|did not|(?:was|were|had) not|had no|failed to) (?:\w+ ){0,2}$", re.I
+)
+_NARROWER = re.compile(
+    r"\b(?:severe|serious|major|minor|mild|moderate|(?:non-?)?fatal|grades?|related|specific|distant|local|early|late"
+    r"|recurrent|persistent|free)\b",
+    re.I,
+)
+_CAUSE = re.compile(
+    r" (?:from|due to|caused by|attribut\w+ to|related to|of|after|because of|with) (?!any\b|all\b|\d)", re.I
+)
+_COMPOSITE = re.compile(r"\b(?:composite|combined (?:end ?point|outcome|incidence|rate|risk))\b", re.I)
+_JOINED_AFTER = re.compile(
+    r"(?: \w+)?(?: \([A-Z]+\))?(?:,? (?:or|and/or|and) |/|, )(?:the |an? )?([^\W\d][\w-]*)", re.I
+)
+_JOINED_BEFORE = re.compile(r"([^\W\d][\w-]*)(?:,? (?:or|and/or|and) |/)(?:[\w-]+ )?$", re.I)
+_VERB_LIKE = re.compile(r"\w+(?:ed|ly|ing)|\d.*", re.I)
+
+_DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1.0, "w": 7.0, "mo": 30.4, "y": 365.25}
+_UNIT_AFTER = re.compile(
+    r"(?:st|nd|rd|th)?[\s‐‑–-]?(?:postoperative )?(min(?:ute)?s?|h(?:ou)?rs?|h|days?|d|w(?:ee)?ks?|mo(?:nth)?s?|y(?:ea)?rs?|y)\b",
+    re.I,
+)
+_UNIT_BEFORE = re.compile(r"\b(day|week|month|year)s?[ -]$", re.I)
+_AT = re.compile(
+    r"(?:\b(?:at|by|after|within|through|over|during|to|first|until|follow-up of|and)|^) ?(?:the )?$", re.I
+)
+_NOT_A_TIME = re.compile(r" (?:old|of age|course|regimen|group|arm)|-old", re.I)
+_TIME_TOLERANCE = 0.15
+
+
+@dataclass(frozen=True)
+class Time:
+    days: float
+    text: str
+    start: int
+
+    def agrees_with(self, other: "Time") -> bool:
+        """Day 28, day 29, four weeks and one month are one time point."""
+        return abs(self.days - other.days) <= _TIME_TOLERANCE * max(self.days, other.days)
+
+
+def times(text: str) -> list[Time]:
+    """Each "28-day", "day 28" or "at 6 months". A duration that is itself a result is none."""
+    found = []
+    for number in numerals.find(text):
+        before = text[max(0, number.start - 20) : number.start]
+        if unit := _UNIT_BEFORE.search(before):
+            start, end = number.start - len(unit.group()), number.end
+        elif (unit := _UNIT_AFTER.match(text, number.end)) and (
+            _AT.search(before) or unit.group()[0] in "‐‑–-"
+        ):
+            start, end = number.start, unit.end()
+        else:
+            continue
+        if not _NOT_A_TIME.match(text, end):
+            days = next(days for prefix, days in _DAYS.items() if unit[1].lower().startswith(prefix))
+            found.append(Time(number.value * days, text[start:end], start))
+    return found
+
+
+@dataclass(frozen=True)
+class Naming:
+    """How a paper words the outcome."""
+
+    text: str
+    fit: float
+    """From 0 to 1. Less than 1 where words are missing or added."""
+    absent: bool
+    """It counts those who were spared the event: survivors, or the relapse-free."""
+    doubt: str = ""
+
+
+class Outcome:
+    def __init__(self, protocol: Protocol, abbreviations: Mapping[str, str]) -> None:
+        self._abbreviations = abbreviations
+        self.time = next(iter(times(protocol.time_point) + times(protocol.outcome)), None)
+        name = protocol.outcome
+        for time in times(name):
+            name = name.replace(time.text, " ")
+        self.name = self._spelled_out(name)
+        stems = _canonical(terms(name, abbreviations))
+        self._terms = (stems - _GENERIC) or stems
+        self._expected = stems | terms(f"{protocol.population} {protocol.exposure}", abbreviations)
+        self.absent = bool(_SURVIVAL.search(self.name) or re.match(r"no |without |absence ", self.name, re.I))
+        self.is_a_time = bool(re.search(r"\b(?:time|duration|length)\b", self.name, re.I))
+
+    def naming(self, text: str) -> Naming | None:
+        """None if the text does not name the outcome."""
+        found = words(text, self._abbreviations)
+        hits = [n for n, word in enumerate(found) if _canonical(word.stems) & self._terms]
+        stems = frozenset(stem for n in hits for stem in _canonical(found[n].stems))
+        if not covers(stems, self._terms):
+            return None
+        first, last = self._tightest(found, hits, stems & self._terms)
+        start, end = found[first].start, found[last].end
+        phrase = self._spelled_out(text[start:end])
+        before = [word for word in found[max(0, first - 1) : first] if word.end >= start - 1]
+        after = [word for word in found[last + 1 : last + 2] if word.start <= end + 1]
+        added = [word for word in before + after if self._is_unexpected(word)]
+        wide = self._spelled_out(
+            text[min([start, *(w.start for w in before)]) : max([end, *(w.end for w in after)])]
+        )
+        absent = bool(
+            _SURVIVAL.search(wide) or text[:start].endswith(("free of ", "free from ", "freedom from "))
+        )
+        own = text[min([start, *(w.start for w in added)]) : max([end, *(w.end for w in added)])]
+        return Naming(
+            text=" ".join(own.split()),
+            fit=len(stems & self._terms) / len(self._terms) - 0.2 * bool(added),
+            absent=absent != bool(_ABSENCE.search(text[max(0, start - 40) : start])),
+            doubt=self._composite(text, start, end) or self._narrower(phrase, wide, added, after, text[end:]),
+        )
+
+    def _tightest(self, found: list[Word], hits: list[int], stems: frozenset[str]) -> tuple[int, int]:
+        """The shortest stretch of words that holds all these stems."""
+        stretches = []
+        for at, first in enumerate(hits):
+            seen: frozenset[str] = frozenset()
+            for last in hits[at:]:
+                seen |= _canonical(found[last].stems)
+                if seen >= stems:
+                    stretches.append((first, last))
+                    break
+        return min(stretches, key=lambda stretch: stretch[1] - stretch[0])
+
+    def _spelled_out(self, text: str) -> str:
+        return re.sub(r"\w+", lambda word: self._abbreviations.get(word.group(), word.group()), text)
+
+    def _is_unexpected(self, word: Word) -> bool:
+        stems = _canonical(terms(word.text, self._abbreviations))
+        return bool(stems - _ORDINARY - self._expected) and not _VERB_LIKE.fullmatch(word.text)
+
+    def _composite(self, text: str, start: int, end: int) -> str:
+        joined = [_JOINED_AFTER.match(text, end), _JOINED_BEFORE.search(text[max(0, start - 60) : start])]
+        partners = [word for match in joined if match for word in words(match[1], self._abbreviations)]
+        listed = any(
+            self._is_unexpected(word) or _canonical(word.stems) - self._terms == {_DEATH} for word in partners
+        )
+        if listed or (_COMPOSITE.search(text) and not _COMPOSITE.search(self.name)):
+            return "the outcome is one of several that are reported together"
+        return ""
+
+    def _narrower(self, phrase: str, wide: str, added: list[Word], after: list[Word], rest: str) -> str:
+        qualifiers = {word.lower() for word in _NARROWER.findall(wide)} - set(
+            re.findall(r"\w+", self.name.lower())
+        )
+        is_death = self._terms == {_DEATH}
+        inside = _canonical(terms(phrase, {})) - self._expected - _ORDINARY
+        if (
+            qualifiers - (set() if _DEATH in self._terms else {"free"})
+            or (is_death and (added or inside or self._has_cause(rest)))
+            or any(word in added for word in after)
+        ):
+            return "they are for a narrower or different outcome"
+        return ""
+
+    def _has_cause(self, rest: str) -> bool:
+        cause = _CAUSE.match(rest)
+        following = words(rest[cause.end() : cause.end() + 30], self._abbreviations)[:1] if cause else []
+        return any(self._is_unexpected(word) for word in following)
+
+
+def _canonical(stems: frozenset[str]) -> frozenset[str]:
+    return frozenset(_SYNONYMS.get(stem, stem) for stem in stems)

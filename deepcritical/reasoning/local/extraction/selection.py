@@ -1,0 +1,213 @@
+"""Choose, of all the results in a paper, the one that answers a protocol."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from deepcritical import nlp
+from deepcritical.models import CitedNumber, Measure, Paper, Protocol
+from deepcritical.reasoning.local.extraction import checks
+from deepcritical.reasoning.local.extraction.arms import Arms, Side
+from deepcritical.reasoning.local.extraction.contrasts import foreign
+from deepcritical.reasoning.local.extraction.description import describe
+from deepcritical.reasoning.local.extraction.outcomes import Naming, Outcome
+from deepcritical.reasoning.local.extraction.passages import Passage, passages
+from deepcritical.reasoning.local.extraction.quantities import PEOPLE, quantities
+from deepcritical.reasoning.local.extraction.results import Result, results_in
+from deepcritical.reasoning.local.extraction.sizes import Sizes, is_clustered, sizes_in
+from deepcritical.reasoning.local.extraction.tables import table_results
+
+_PRIMARY = re.compile(r"\b(?:primary|main)(?: \w+)? (?:outcome|end[- ]?point)(?: measure| event)?\b", re.I)
+_DEFINES = re.compile(r"\b(?:was|is|were)\b:? (?!analy|assess|met\b|reach|observ|achiev|not\b)|[,:(] ?")
+_SUBGROUP = re.compile(
+    r"\b(?:sub-?(?:group|set|population)s?|strat(?:um|a)|post[- ]hoc|sensitivity analys)", re.I
+)
+_RESTRICTION = re.compile(
+    rf"\b(?:among|in|for|of) (?:the )?(?:[\d¤]+ +)?(?:(?:{PEOPLE}|those) (?:with(?:out)?|who|whose|aged|older|younger|under|over)"
+    rf"(?P<after>[^,;()¤]{{1,60}})|(?P<before>(?:[\w-]+ ){{1,2}}){PEOPLE}(?=,)|(?P<sex>(?:wo)?men|boys|girls|(?:fe)?males)(?=,))",
+    re.I,
+)
+_SECONDARY_ANALYSIS = re.compile(r"\bper[- ]protocol|\bas[- ]treated|\bcompleters?\b", re.I)
+_BASELINE = re.compile(
+    r"(?<!from )(?<!for )(?<!to )(?<!with )\bbaseline\b|\bpre-?(?:test|treatment|intervention)\b|\bhistory of"
+    r"|\bbefore (?:the )?(?:treatment|intervention)|\bat (?:entry|enrol)",
+    re.I,
+)
+_OTHER_STUDIES = re.compile(
+    r"\bet al\b|\b(?:previous|earlier|prior|another|other|recent|published)(?: \w+){0,2} (?:stud|trial|report)"
+    r"|\bmeta-analys",
+    re.I,
+)
+_OPENING = 80
+"""Arms are introduced within this many sentences."""
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """The numbers that may join the pool, as printed. If there are none, `left_out` may say why."""
+
+    numbers: list[CitedNumber] = field(default_factory=list)
+    measure: Measure | None = None
+    inverted: bool = False
+    swapped: bool = False
+    intervention: str = ""
+    comparator: str = ""
+    outcome: str = ""
+    time_point: str = ""
+    sentence: str = ""
+    """The sentence or table row that was read, verbatim."""
+    left_out: str = ""
+
+
+def extract(protocol: Protocol, paper: Paper) -> Extraction:
+    """The paper's numbers for the protocol's outcome, comparison and time point."""
+    if not protocol.exposure or not protocol.outcome or describe(paper).design in ("review", "protocol"):
+        return Extraction()
+    study = _Study(protocol, paper)
+    candidates = sorted(study.candidates(), key=lambda candidate: candidate[0], reverse=True)
+    return candidates[0][1] if candidates else Extraction()
+
+
+class _Study:
+    """One paper, read with one protocol in mind."""
+
+    def __init__(self, protocol: Protocol, paper: Paper) -> None:
+        self.paper = paper
+        self.passages = [
+            each
+            for each in passages(paper)
+            if each.section.kind != "discussion" or not each.section.part == "Full text"
+        ]
+        abbreviations = nlp.abbreviations(paper.text)
+        self.arms = Arms(protocol, [each.text for each in self.passages[:_OPENING]], abbreviations)
+        self.outcome = Outcome(protocol, abbreviations)
+        self.primary = next(filter(None, map(_primary_outcome, self.passages)), "")
+        opening = " ".join(each.text for each in self.passages[:1])
+        self.population = foreign(
+            f"{opening} {protocol.population} {protocol.outcome} {protocol.exposure} {protocol.comparator}"
+        )
+        self.sizes: list[Sizes] = []
+
+    def candidates(self) -> Iterator[tuple[tuple[float, ...], Extraction]]:
+        """Each result that names the outcome, with its rank."""
+        if not self.arms.studied:
+            return
+        for result in self._results():
+            if naming := self._naming(result):
+                extraction = self._extraction(result, naming)
+                yield self._rank(result, naming, extraction), extraction
+
+    def _results(self) -> list[Result]:
+        results = []
+        for passage in self.passages:
+            found = quantities(passage.text)
+            if found and not _OTHER_STUDIES.search(passage.text):
+                mentions = self.arms.mentions(passage.text)
+                self.sizes += sizes_in(passage.text, found, mentions)
+                results += results_in(passage, found, mentions)
+        results += table_results(self.paper, self.arms)
+        self.sizes += dict.fromkeys(replace(each.sizes, borrowed=True) for each in results if each.sizes)
+        return [
+            result
+            for result in results
+            if (result.passage.section.holds_findings)
+            and (result.contrast.estimate or len(result.contrast.figures) > 1)
+        ]
+
+    def _naming(self, result: Result) -> Naming | None:
+        if naming := self.outcome.naming(result.topic):
+            return naming
+        return self.outcome.naming(self.primary) if _PRIMARY.search(result.topic) else None
+
+    def _extraction(self, result: Result, naming: Naming) -> Extraction:
+        read = Extraction(
+            intervention=_arm_name(result, "treatment"),
+            comparator=_arm_name(result, "control"),
+            outcome=naming.text,
+            time_point=result.time.text if result.time else "",
+            sentence=result.passage.text,
+        )
+        try:
+            self._check_relevance(result, naming)
+            return self._with_numbers(read, result, naming)
+        except checks.Unsure as doubt:
+            return Extraction(
+                sentence=read.sentence, left_out=f"The figures for “{naming.text}” are left out: {doubt}."
+            )
+
+    def _check_relevance(self, result: Result, naming: Naming) -> None:
+        if naming.doubt:
+            raise checks.Unsure(naming.doubt)
+        if self.arms.in_both:
+            raise checks.Unsure("both arms may have had the exposure")
+        if self.outcome.time and result.time and not self.outcome.time.agrees_with(result.time):
+            raise checks.Unsure(f"they are for another time point ({result.time.text})")
+        if _BASELINE.search(result.topic):
+            raise checks.Unsure("they describe the arms at baseline")
+        restrictions = [
+            foreign(match[match.lastgroup or 0].split("  ")[0])
+            for match in _RESTRICTION.finditer(result.wording)
+        ]
+        if _SUBGROUP.search(result.wording) or any(
+            each and not each & self.population for each in restrictions
+        ):
+            raise checks.Unsure("they are for a subgroup")
+
+    def _with_numbers(self, read: Extraction, result: Result, naming: Naming) -> Extraction:
+        """The arms' own figures and the estimate, or whichever of them passes its checks."""
+        doubts = []
+        inverted = naming.absent != self.outcome.absent
+        try:
+            read = replace(read, numbers=self._arm_figures(result), inverted=inverted)
+        except checks.Unsure as doubt:
+            doubts.append(doubt)
+        if found := result.contrast.estimate:
+            try:
+                numbers, swapped = checks.estimate(result, self.arms, self.outcome.name)
+                if found.measure == "HR":
+                    inverted = self.outcome.absent or self.outcome.is_a_time
+                if not read.numbers or (inverted == read.inverted and not swapped):
+                    numbers = read.numbers + numbers
+                    return replace(
+                        read, numbers=numbers, measure=found.measure, inverted=inverted, swapped=swapped
+                    )
+            except checks.Unsure as doubt:
+                doubts.append(doubt)
+        if not read.numbers:
+            raise doubts[-1]
+        return read
+
+    def _arm_figures(self, result: Result) -> list[CitedNumber]:
+        kind = result.contrast.figures[0].kind if result.contrast.figures else None
+        if kind not in ("count", "mean"):
+            raise checks.Unsure("they give neither counts, means with standard deviations, nor an interval")
+        if is_clustered(f"{self.paper.title} {self.paper.abstract}"):
+            raise checks.Unsure("clusters were randomised, so counts of people would overstate the precision")
+        if kind == "count":
+            return checks.counts(result, self.sizes)
+        return checks.means(result, self.sizes, self.outcome.name, self.paper.text)
+
+    def _rank(self, result: Result, naming: Naming, extraction: Extraction) -> tuple[float, ...]:
+        """Of equally good results, the longest follow-up is taken, and then the first."""
+        names = {number.name for number in extraction.numbers}
+        return (
+            bool(names),
+            naming.fit,
+            not _SECONDARY_ANALYSIS.search(result.wording),
+            bool(names - {"estimate", "ci_lower", "ci_upper", "ci_level"}),
+            bool(self.outcome.time and result.time),
+            result.time.days if result.time and not self.outcome.time else 0,
+            -result.passage.start,
+        )
+
+
+def _primary_outcome(passage: Passage) -> str:
+    """What "the primary outcome" stands for, if this sentence says."""
+    primary = _PRIMARY.search(passage.text)
+    defines = _DEFINES.search(passage.text, primary.end(), primary.end() + 20) if primary else None
+    return re.split(r";|\b[Ss]econdary\b", passage.text[defines.end() :])[0] if defines else ""
+
+
+def _arm_name(result: Result, side: Side) -> str:
+    named = [arm for _, arm in result.contrast.of(side)] or result.mentions
+    return next((arm.text for arm in named if arm.side == side), "")
