@@ -85,7 +85,7 @@ class Edit(Record):
     finding_id: str = ""
     """Empty for an edit of the protocol."""
     field: str
-    """`excluded`, `stance`, `risk_of_bias`, a number's name, or `delta`."""
+    """`delta`, or a field of `StudyRow`, such as `excluded`, `stance`, `risk_of_bias` or a number's name."""
     value: str | float | None
     reason: str = ""
     made_at: datetime = Field(default_factory=now)
@@ -99,6 +99,8 @@ class Pooled(Record):
     estimate: float
     ci_lower: float
     ci_upper: float
+    inverted: bool = False
+    """The ratio is of the opposite event, as the studies report it: of death, for a claim about survival."""
 
 
 class RowUse(Record):
@@ -111,6 +113,8 @@ class RowUse(Record):
     """After edits, and from the row's own interval where it has numbers."""
     reason: str = ""
     by_user: bool = False
+    design: Design = "unknown"
+    year: int | None = None
 
 
 class Verdict(Record):
@@ -126,7 +130,7 @@ class Verdict(Record):
     leaning: Literal["for", "against", "neither"] = "neither"
     pooled: Pooled | None = None
     delta: float | None = None
-    """The smallest effect that matters, as applied, on the scale of `pooled`."""
+    """The smallest effect that matters, as applied, on the scale of `pooled`. Never negative."""
     delta_is_default: bool = True
     certainty_reasons: list[str] = Field(default_factory=list)
     caveats: list[str] = Field(default_factory=list)
