@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deepcritical.library.collection import Library
-    from deepcritical.library.duplicates import deduplicate, link_studies
+    from deepcritical.library.duplicates import deduplicate
+    from deepcritical.library.files import read_papers
+    from deepcritical.library.linking import link_studies
     from deepcritical.library.search.ranking import Ranker
     from deepcritical.library.tables.frames import (
         describe_columns,
@@ -23,7 +25,8 @@ _MODULES = {
     "deduplicate": "duplicates",
     "describe_columns": "tables.frames",
     "is_study_table": "tables.frames",
-    "link_studies": "duplicates",
+    "link_studies": "linking",
+    "read_papers": "files",
     "read_study_table": "tables.frames",
     "read_table": "tables.frames",
 }
@@ -35,6 +38,7 @@ __all__ = [
     "describe_columns",
     "is_study_table",
     "link_studies",
+    "read_papers",
     "read_study_table",
     "read_table",
 ]

@@ -19,24 +19,13 @@ class Library:
 
     def __init__(self, *paths: str | Path, settings: Settings | None = None) -> None:
         settings = settings or Settings()
-        self.problems: list[str] = []
-        shelves = {}
-        for path in map(files.locate, paths or settings.library):
-            for file in files.walk(path, self.problems) if path.is_dir() else [path]:
-                try:
-                    shelves[file.resolve()] = shelve(file, settings.home)
-                except InputError as error:
-                    if file == path:
-                        raise
-                    self.problems.append(str(error))
-        if not shelves:
-            raise InputError("The library holds no papers.")
-        files.make_ids_unique((file, shelf.catalogue.papers) for file, shelf in shelves.items())
-        if sample := shelves.get(files.SAMPLE_FILE.resolve()):
-            for paper in sample.catalogue.papers:
-                paper.note += " " + files.SAMPLE_NOTE
-        self.papers = [paper for shelf in shelves.values() for paper in shelf.catalogue.papers]
-        self.problems += [problem for shelf in shelves.values() for problem in shelf.catalogue.problems]
+        shelves, problems = files.read_all(
+            paths or settings.library, lambda file: shelve(file, settings.home)
+        )
+        contents = files.gather(
+            {f: (s.catalogue.papers, s.catalogue.problems) for f, s in shelves.items()}, problems
+        )
+        self.papers, self.problems = contents.papers, contents.problems
         cuts = [cut for shelf in shelves.values() for cut in shelf.catalogue.passages]
         self._passages = [(p, x) for p, cut in zip(self.papers, cuts) for x in cut]
         self._bm25 = BM25([shelf.postings for shelf in shelves.values()])

@@ -10,7 +10,9 @@ _GROUP = re.compile(
     re.IGNORECASE,
 )
 _PARTICLES = set(re.findall(r"\w+", "van von der den de del della di da dos du la le ten ter al el bin"))
-_NOBODY = re.compile(r"et\.? al\.?|others|anonymous|\[?no authors?( name)?( listed| available)?\]?|\.*", re.I)
+_NOBODY = re.compile(
+    r"et\.? al\.?|others|\[?anonymous\]?|\[?no authors?( name)?( listed| available)?\]?|\.*", re.I
+)
 
 
 def split_authors(values: list[str]) -> list[str]:

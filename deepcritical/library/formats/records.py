@@ -6,9 +6,9 @@ from typing import Any
 from deepcritical.errors import InputError
 from deepcritical.library import limits
 from deepcritical.library.formats.fields import Contents, by_meaning, meaning
-from deepcritical.library.tables.columns import looks_like_studies
 from deepcritical.library.tables.grids import Grid, cell_text
 from deepcritical.library.tables.sheets import read_sheet
+from deepcritical.library.tables.studies import holds_studies
 
 _WRAPPERS = (
     "items",
@@ -40,12 +40,12 @@ def read_json(text: str, name: str) -> Contents:
 
 def is_table_of_papers(grid: Grid) -> bool:
     found = {known[0] for name in grid.header if (known := meaning(name))}
-    return bool(found & {"title", "abstract", "body"}) or looks_like_studies(grid.header)
+    return bool(found & {"title", "abstract", "body"}) or holds_studies(grid)
 
 
 def read_grid(grid: Grid) -> Contents:
     """A table with numbers to pool is an extraction sheet. Any other lists references."""
-    if looks_like_studies(grid.header):
+    if holds_studies(grid):
         return Contents(*read_sheet(grid))
     if not is_table_of_papers(grid):
         raise InputError(

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Literal
 
 from deepcritical.errors import InputError
 from deepcritical.library.decoding import load
-from deepcritical.library.tables.columns import holds_counts, looks_like_studies
+from deepcritical.library.tables.columns import holds_counts
 from deepcritical.library.tables.figures import Figures, is_missing
 from deepcritical.library.tables.grids import Grid, cell_text, read_grids
-from deepcritical.library.tables.studies import read_entries
+from deepcritical.library.tables.studies import holds_studies, read_entries
 from deepcritical.models import Column, StudyRow
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def read_table(path: str | Path) -> "pd.DataFrame":
     import pandas as pd
 
     grid = _main_grid(Path(path))
-    figures, studies = Figures(grid), looks_like_studies(grid.header)
+    figures, studies = Figures(grid), holds_studies(grid)
     columns: dict[str, pd.Series] = {}
     for at, name in enumerate(grid.header):
         if figures.is_numeric(at):
@@ -37,7 +37,7 @@ def read_table(path: str | Path) -> "pd.DataFrame":
 
 
 def is_study_table(frame: "pd.DataFrame") -> bool:
-    return looks_like_studies([str(name) for name in frame.columns])
+    return holds_studies(_frame_grid(frame.head(200)))
 
 
 def read_study_table(table: "str | Path | pd.DataFrame") -> list[StudyRow]:
@@ -78,7 +78,7 @@ def describe_columns(frame: "pd.DataFrame") -> list[Column]:
 def _main_grid(path: Path) -> Grid:
     """Of a workbook's sheets: the study table, or else the one with most cells."""
     grids = read_grids(load(path.expanduser()), path.name)
-    studies = [grid for grid in grids if looks_like_studies(grid.header)]
+    studies = [grid for grid in grids if holds_studies(grid)]
     if len(studies) > 1:
         names = ", ".join(grid.name for grid in studies)
         raise InputError(

@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from deepcritical.errors import InputError
-from deepcritical.library.tables.columns import ARMS, Layout, find_layout, holds_counts, measure_named
+from deepcritical.library.tables.columns import (
+    ARMS,
+    Layout,
+    find_layout,
+    holds_counts,
+    looks_like_studies,
+    measure_named,
+)
 from deepcritical.library.tables.figures import Figures, is_missing
 from deepcritical.library.tables.grids import Grid
+from deepcritical.library.tables.unfolding import unfold
 from deepcritical.models import Design, Measure, Species, StudyRow
 
 # The first that fits wins: "non-randomised" holds "randomised".
@@ -47,8 +55,13 @@ class Entry:
     descriptions: dict[str, str]
 
 
+def holds_studies(grid: Grid) -> bool:
+    return looks_like_studies(unfold(replace(grid, rows=grid.rows[:200])).header)
+
+
 def read_entries(grid: Grid) -> tuple[list[Entry], list[str]]:
     """The sound rows, and a sentence about each of the others."""
+    grid = unfold(grid)
     table = _Table(grid, find_layout(grid.header, grid.name))
     entries, problems = [], [grid.complaint(number) for number in grid.overlong]
     for index in range(len(grid.rows)):
