@@ -17,6 +17,7 @@ _SILENT = {*_FLOATS, "annotation", "annotation-xml", "object-id", "supplementary
 _SPACED = {"p", "title", "label", "break", "list-item", "def", "term", "disp-formula", "fn", "td", "th"}
 _PARAGRAPHS = {"p", "disp-formula", "preformat", "def-item", "verse-group"}
 _HREF = "{http://www.w3.org/1999/xlink}href"
+_MARK = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*|[a-z]")
 _MAX_COLUMNS = 100
 _TYPES = {
     "review-article": "Review",
@@ -42,7 +43,7 @@ def parse(xml: bytes, source: str) -> list[Paper]:
     for element in root.iter(etree.Element):
         element.tag = _name(element)
     if root.tag not in ("article", "pmc-articleset"):
-        raise InputError(f"{source} holds <{root.tag}>, not a JATS <article>. Export the article as JATS.")
+        raise InputError(f"{source} holds <{_name(root)}>, not a JATS <article>. Export the article as JATS.")
     articles = [root] if root.tag == "article" else root.findall("article")
     return [_paper(article, source) for article in articles]
 
@@ -79,6 +80,9 @@ def _inline(element: Element) -> str:
     if name == "tex-math":
         return _inner(element).rpartition("\\begin{document}")[2].replace("\\end{document}", "")
     text = _inner(element)
+    if name == "math":
+        # MathML is often indented, and the white space between its tokens means nothing.
+        return re.sub(r"\s*\n\s*", "", text)
     if name in ("sup", "xref"):
         return _raised(element, text)
     return f" {text} " if name in _SPACED else text
@@ -89,7 +93,7 @@ def _raised(element: Element, text: str) -> str:
         is_exponent = re.match(r"[-−–+]?\w", text.strip()) and text not in ("st", "nd", "rd", "th")
         return f"^{text.strip()}" if is_exponent else text
     mark = text.strip().lstrip("^")
-    if element.get("ref-type") not in ("bibr", "fn", "table-fn") or not re.fullmatch(r"[\d,–-]+|[a-z]", mark):
+    if element.get("ref-type") not in ("bibr", "fn", "table-fn") or not _MARK.fullmatch(mark):
         return text
     previous, parent = element.getprevious(), element.getparent()
     before = previous.tail if previous is not None else parent.text if parent is not None else ""

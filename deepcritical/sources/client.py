@@ -30,13 +30,21 @@ GARBLED = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, Recu
 """What reading a reply of the wrong shape raises."""
 
 _CONNECT_SECONDS = 4
-_LONGEST_URL = 1800
-_LONGEST_PAUSE = 900
+_LONGEST_URL = 1500
+_LONGEST_PAUSE = 86_400
 _NO_CONNECTION = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 
 
 class Transient(SourceError):
     """A failure that another attempt may not meet."""
+
+
+class _Throttled(Transient):
+    """The host asked everyone to slow down."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
 
 
 class NotFound(SourceError):
@@ -57,7 +65,8 @@ class Service:
     key: str = field(default="", repr=False)
     key_field: str = ""
     """The form field that takes the key. Without one the key is a bearer token. It is never in a URL."""
-    takes_forms: bool = False
+    form_paths: Mapping[str, str] = field(default_factory=dict)
+    """Where to post a request that is too long for a URL, or that carries the key."""
     tls_1_2: bool = False
     advice: Mapping[int, str] = field(default_factory=dict)
     """What to do about an HTTP status."""
@@ -111,6 +120,9 @@ class Client:
                 return body, await _read(service, read, body)
             except Transient as error:
                 wait = back_off * random.uniform(1, 1.5)
+                if isinstance(error, _Throttled):
+                    wait = max(wait, error.seconds)
+                    gate.pause(wait)
                 left -= time.monotonic() - started + wait
                 if not retries or left < timeout / 2:
                     if isinstance(error.__cause__, _NO_CONNECTION):
@@ -133,22 +145,22 @@ class Client:
             raise Transient(f"{service.name} did not answer in {self.settings.http_timeout:g} s.") from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
             raise Transient(f"{service.name} broke off its reply ({type(error).__name__}).") from None
+        except ImportError:
+            raise SourceError("A SOCKS proxy needs one more package: pip install 'httpx[socks]'.") from None
         gate.answered(service.name)
         if service.key:
             body = body.replace(service.key.encode(), b"[key]")
         if not response.is_success:
-            raise _refusal(service, gate, response, body)
+            raise _refusal(service, response, body)
         return body
 
     async def _download(self, service: Service, path: str, params: Params) -> tuple[httpx.Response, bytes]:
-        url, fields = f"{service.url.rstrip('/')}/{path}", {**params, **service.identity}
-        if service.key and service.key_field:
-            fields[service.key_field] = service.key
-        pool = self._pool(service)
-        if service.takes_forms and (service.key or len(urlencode(fields)) > _LONGEST_URL):
-            exchange = pool.stream("POST", url, data=fields)
+        pool, base, fields = self._pool(service), service.url.rstrip("/"), {**params, **service.identity}
+        key = {service.key_field: service.key} if service.key and service.key_field else {}
+        if path in service.form_paths and (key or len(urlencode(fields)) > _LONGEST_URL):
+            exchange = pool.stream("POST", f"{base}/{service.form_paths[path]}", data=fields | key)
         else:
-            exchange = pool.stream("GET", url, params=fields, follow_redirects=True)
+            exchange = pool.stream("GET", f"{base}/{path}", params=fields, follow_redirects=True)
         async with exchange as response:
             body = bytearray()
             async for chunk in response.aiter_bytes():
@@ -169,6 +181,7 @@ class Client:
                 verify=_tls(service.tls_1_2),
                 trust_env=not _is_loopback(httpx.URL(service.url).host),
                 max_redirects=3,
+                event_hooks={"response": [_stay_on_host]},
             )
         return self._pools[service.name]
 
@@ -187,6 +200,13 @@ async def _read(service: Service, read: Callable[[bytes], T], body: bytes) -> T:
     except GARBLED:
         what = "a reply that could not be read" if body.strip() else "an empty reply"
         raise Transient(f"{service.name} sent {what}.") from None
+
+
+async def _stay_on_host(response: httpx.Response) -> None:
+    """A sign-in page of a hotel's network, say, is no answer from the service."""
+    host = response.url.host
+    if response.has_redirect_location and response.url.join(response.headers["Location"]).host != host:
+        raise SourceError(f"{host} redirected to another host. Sign in to the network, or correct the URL.")
 
 
 def _limits(service: Service) -> tuple[Gate, float, int]:
@@ -229,14 +249,16 @@ def _offline(service: Service, gate: Gate, error: BaseException) -> Offline:
     return Offline(f"{service.name} {reason}")
 
 
-def _refusal(service: Service, gate: Gate, response: httpx.Response, body: bytes) -> SourceError:
+def _refusal(service: Service, response: httpx.Response, body: bytes) -> SourceError:
     status = response.status_code
     # NCBI's 429 echoes the caller's address, and a gateway's page says nothing of use.
     detail = f": {said}" if status in (400, 422) and (said := _complaint(body)) else ""
     what = "is limiting requests (HTTP 429)" if status == 429 else f"answered HTTP {status}{detail}"
     message = f"{service.name} {what}. {service.advice.get(status, '')}".strip()
-    if status in (408, 429) or status >= 500:
-        gate.pause(_retry_after(response.headers.get("Retry-After", "")))
+    seconds = _retry_after(response.headers.get("Retry-After", ""))
+    if status == 429 or (status == 503 and seconds):
+        return _Throttled(f"{message} Try again in {seconds:.0f} s." if seconds > 1 else message, seconds)
+    if status == 408 or status >= 500:
         return Transient(message)
     return NotFound(message) if status == 404 else SourceError(message)
 

@@ -57,7 +57,8 @@ def _read_work(body: bytes) -> Paper:
     # A publisher may retract in place, so that the paper is its own notice.
     targets = [update for update in work.get("update-to", []) if update.get("type") in _UPDATES]
     flags += [_flag(update) for update in targets if update["DOI"].lower() == doi]
-    is_notice = bool(targets) and not flags
+    flag = records.gravest([*flags, records.flag_in_title(title, NAME)])
+    is_notice = bool(targets) and flag.status == "unchecked"
     return Paper(
         id=f"doi:{doi}",
         doi=doi,
@@ -65,7 +66,7 @@ def _read_work(body: bytes) -> Paper:
         publication_types=[_notice_type(targets[0])] if is_notice else [],
         preprint=work.get("subtype") == "preprint",
         linked_ids=[f"doi:{link['id'].lower()}" for link in versions if link.get("id-type") == "doi"],
-        integrity=Integrity() if is_notice else records.gravest([*flags, records.flag_in_title(title, NAME)]),
+        integrity=flag,
     )
 
 

@@ -51,7 +51,8 @@ async def gene_dossier(client: Client, symbol: str) -> FusedDataset:
     elif online:
         protein = await log.ask(uniprot.NAME, uniprot.resolve(client, local.symbol if local else symbol))
     if protein and not local and protein.symbol.upper() != symbol.upper():
-        local = await _from_files(client, protein.symbol, log)
+        log.notes.append(f"{symbol} was taken to mean {protein.symbol}, of which it is a synonym.")
+        local = await _from_files(client, protein.symbol, log, taxon=_HUMAN)
     if not protein:
         if not local:
             raise _unknown(client, symbol, log)
@@ -85,11 +86,12 @@ def _unknown(client: Client, symbol: str, log: _Log) -> Exception:
     return InputError(f"{symbol} is not a gene in {' or '.join(places)}. Give its official symbol.")
 
 
-async def _from_files(client: Client, symbol: str, log: _Log) -> GafFile | None:
+async def _from_files(client: Client, symbol: str, log: _Log, taxon: str = "") -> GafFile | None:
     """One species only: that whose spelling was used (BRAF is human, Braf is mouse), else the first."""
     files = [await asyncio.to_thread(read_gaf, path, symbol) for path in client.settings.gaf]
     log.notes += [problem for file in files for problem in file.problems]
-    files = sorted((file for file in files if file.annotations), key=lambda file: file.symbol != symbol)
+    files = [file for file in files if file.annotations and taxon in ("", file.taxon)]
+    files.sort(key=lambda file: file.symbol != symbol)
     if not files:
         return None
     first, *others = [file for file in files if file.taxon == files[0].taxon]

@@ -1,8 +1,8 @@
 """Europe PMC."""
 
+import re
 from collections.abc import AsyncIterator
 from typing import Any
-from urllib.parse import urlencode
 
 from deepcritical import jats
 from deepcritical.errors import SourceError
@@ -29,7 +29,7 @@ _SAME_STUDY = ("Preprint of", "Preprint in", "Update of", "Update in")
 
 
 def service(settings: Settings) -> Service:
-    return Service(NAME, settings.europepmc_url, interval=0.15)
+    return Service(NAME, settings.europepmc_url, interval=0.15, form_paths={"search": "searchPOST"})
 
 
 def write(query: SearchQuery, settings: Settings) -> queries.Written:
@@ -78,8 +78,6 @@ async def full_text(client: Client, pmcid: str) -> list[Paper]:
 async def _search(client: Client, query: str, size: int, cursor: str) -> Page:
     params = {"query": query, "format": "json", "resultType": "core", "pageSize": str(size)}
     params["cursorMark"] = cursor
-    if len(urlencode(params)) > 7000:
-        raise SourceError("The query is too long for Europe PMC. Use fewer synonyms.")
     return await client.get(service(client.settings), "search", params, _read_page)
 
 
@@ -111,7 +109,8 @@ def _paper(record: dict[str, Any]) -> Paper:
         id=f"pmid:{pmid}" if pmid else f"doi:{doi}" if doi else f"europepmc:{place}",
         source="europepmc",
         title=records.plain(title),
-        authors=[name for author in listed("author") if (name := _author(author))],
+        authors=[name for author in listed("author") if (name := _author(author))]
+        or _listed_authors(record.get("authorString", "")),
         year=records.year_in(record.get("pubYear")),
         journal=issue.get("journal", {}).get("title")
         or record.get("bookOrReportDetails", {}).get("publisher", ""),
@@ -141,6 +140,11 @@ def _author(author: dict[str, Any]) -> str:
     given = author.get("firstName") or author.get("initials")
     person = ", ".join(filter(None, (author.get("lastName"), given)))
     return str(person or author.get("collectiveName") or author.get("fullName") or "")
+
+
+def _listed_authors(text: str) -> list[str]:
+    """Some records have only a string such as "Example AB, Sample C."."""
+    return [re.sub(r" (?=[A-Z]{1,4}$)", ", ", name) for name in text.rstrip(".").split(", ") if name]
 
 
 def _integrity(links: list[dict[str, Any]], types: list[str], title: str) -> Integrity:

@@ -29,7 +29,7 @@ class GafFile:
 def read_gaf(path: str | Path, gene: str | None = None) -> GafFile:
     """Every annotation, or those of one gene, by its symbol or id in any letter case."""
     path, found = Path(path).expanduser(), GafFile()
-    wanted, good, bad = (gene or "").casefold(), 0, []
+    wanted, good, bad, rows = (gene or "").casefold(), 0, [], []
     for number, line in enumerate(_lines(path), start=1):
         if not line.strip() or line.lstrip('"').startswith("!"):
             continue
@@ -41,12 +41,24 @@ def read_gaf(path: str | Path, gene: str | None = None) -> GafFile:
             continue
         good += 1
         if not wanted or wanted in (_value(columns[1]).casefold(), _value(columns[2]).casefold()):
-            _add(found, [_value(column) for column in columns], path.name)
+            rows.append([_value(column) for column in columns])
     if not good:
         raise InputError(f"{path.name} holds no GO annotations. Give a GAF file, with tabs between columns.")
+    for columns in _one_species(rows, gene) if gene else rows:
+        _add(found, columns, path.name)
     if bad:
         found.problems.append(f"Lines of {path.name} that are not GAF: {len(bad)}, from line {bad[0]}.")
     return found
+
+
+def _one_species(rows: list[list[str]], gene: str) -> list[list[str]]:
+    """A file may mix species. The spelling chooses: BRAF is human, and Braf is mouse."""
+    rows = sorted(rows, key=lambda columns: columns[2] != gene)
+    return [columns for columns in rows if _taxon(columns) == _taxon(rows[0])]
+
+
+def _taxon(columns: list[str]) -> str:
+    return columns[12].split("|")[0].rpartition(":")[2]
 
 
 def _value(column: str) -> str:
@@ -58,7 +70,7 @@ def _value(column: str) -> str:
 def _add(found: GafFile, columns: list[str], source: str) -> None:
     database, number, symbol, qualifier, go_id, references, evidence, _, aspect, name = columns[:10]
     if not found.annotations:
-        found.symbol, found.name, found.taxon = symbol, name, columns[12].split("|")[0].rpartition(":")[2]
+        found.symbol, found.name, found.taxon = symbol, name, _taxon(columns)
     annotation = GOAnnotation(
         gene_id=number if database == "UniProtKB" or ":" in number else f"{database}:{number}",
         go_id=_GO_ID.findall(go_id)[0],

@@ -37,7 +37,7 @@ class Probe(Record):
 
 async def probe(settings: Settings) -> list[Probe]:
     """Ask every service, side by side and past the cache, for something that it is known to hold."""
-    unfiltered = {"year_from": None, "year_to": None, "designs": [], "humans_only": False}
+    unfiltered: dict[str, object] = {"year_from": None, "year_to": None, "designs": [], "humans_only": False}
     quick = {"cache_days": 0, "http_retries": 0, "http_timeout": min(settings.http_timeout, 15)}
     async with Client(settings.model_copy(update=unfiltered | quick)) as client:
         checks: dict[str, Awaitable[object]] = {

@@ -53,7 +53,7 @@ def service(settings: Settings) -> Service:
         identity={"tool": "deepcritical", **email},
         key=key,
         key_field="api_key",
-        takes_forms=True,
+        form_paths={path: path for path in ("esearch.fcgi", "efetch.fcgi", "elink.fcgi")},
         advice={400: "Check NCBI_API_KEY."} if key else {429: "A free NCBI_API_KEY raises the limit."},
     )
 

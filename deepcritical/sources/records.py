@@ -21,7 +21,7 @@ _SEVERITY: tuple[IntegrityStatus, ...] = ("unchecked", "clear", "concern", "with
 _NOTICES = {RETRACTION_NOTICE, ERRATUM, CONCERN_NOTICE, "Retraction of Publication"}
 _REGISTRY = re.compile(
     r"\b(?:NCT ?\d{8}|ISRCTN ?\d{8}|ACTRN ?\d{14}|ChiCTR-?(?:[A-Z]{2,4}-)?\d{8,10}|DRKS\d{8}|UMIN\d{9}"
-    r"|CTRI/\d{4}/\d{2,3}/\d{6}|IRCT\d{8,}N\d+|PACTR\d{15}|KCT\d{7}|20\d\d-\d{6}-\d\d)\b"
+    r"|CTRI/\d{4}/\d{2,3}/\d{6}|IRCT\d{8,}N\d+|PACTR\d{15}|KCT\d{7}|TCTR\d{11}|20\d\d-\d{6}-\d\d)\b"
 )
 _REVIEW = re.compile(r"review|meta-?analys|pooled analys", re.IGNORECASE)
 # Only known tags are removed: abstracts print "p < 0.001" and "<a year" raw.
@@ -73,7 +73,7 @@ def year_in(text: object) -> int | None:
 
 
 def family_first(name: str) -> str:
-    """ "Ada van Example" as "van Example, Ada". A group's name stays as it is."""
+    """Write "Ada van Example" as "van Example, Ada". A group's name stays as it is."""
     words = name.split()
     if "," in name or len(words) < 2 or re.search(r"(?i)\b(group|consortium|collaborat|team|investig)", name):
         return " ".join(words)

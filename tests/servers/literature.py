@@ -190,7 +190,7 @@ class LiteratureServer(Loopback):
         return replies.arxiv(papers[int(params.get("start", 0)) :][: int(params["max_results"])], len(papers))
 
     def _europepmc(self, path, params):
-        if path != "search":
+        if not path.startswith("search"):
             paper = self._one(pmcid=path.split("/")[0])
             return replies.article(paper) if paper else None
         papers = matching(params["query"], self._journals_and_preprints())

@@ -102,7 +102,8 @@ async def test_a_broken_source_costs_only_its_own_results(literature, fault):
 
 
 async def test_passing_faults_are_retried(literature):
-    literature.fault_rate, literature.faults = 0.3, ("drop", "rate-limit", "garble")
+    literature.seed, literature.fault_rate = 1, 0.3
+    literature.faults = ("drop", "rate-limit", "garble")
     async with connect(literature, http_retries=6) as tools:
         found = await asyncio.gather(*(call(tools, f"search_{name}", query=QUERY) for name in EVERY_SOURCE))
     assert any(request.fault for request in literature.requests)
