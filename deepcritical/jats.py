@@ -237,11 +237,14 @@ def _grid(rows: list[Element], repeat: bool) -> list[list[str]]:
         for cell in row.iterchildren("td", "th"):
             while left in grid[top]:
                 left += 1
+            if left >= _MAX_COLUMNS:
+                break
             text = text_of(cell).replace("|", "¦")
+            is_label = left == 0 and len(text) < 200
             columns = range(left, min(left + _extent(cell, "colspan"), _MAX_COLUMNS))
             for line in grid[top : top + _extent(cell, "rowspan")]:
                 for column in columns:
-                    shown = repeat or (column == left and (line is grid[top] or left == 0))
+                    shown = repeat or (column == left and (line is grid[top] or is_label))
                     line[column] = text if shown else ""
     return [[line.get(column, "") for column in range(max(line) + 1)] for line in grid if line]
 

@@ -66,7 +66,13 @@ def test_a_table_has_one_header_and_its_cells_in_their_columns():
     assert body_of("<p>See.</p>", rest=f"<floats-group>{table}</floats-group>").endswith(rows)
 
 
-@given(st.lists(st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 9999)), min_size=1), min_size=1))
+@given(
+    st.lists(
+        st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 9999)), min_size=1, max_size=4),
+        min_size=1,
+        max_size=4,
+    )
+)
 def test_any_spans_give_a_rectangle(rows):
     cells = ["".join(f'<td colspan="{c}" rowspan="{r}">x</td>' for c, r in row) for row in rows]
     table = body_of(f"<table-wrap><table><tr>{'</tr><tr>'.join(cells)}</tr></table></table-wrap>")

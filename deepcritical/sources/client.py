@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import json
 import random
+import re
 import ssl
 import time
 from collections.abc import Callable, Mapping
@@ -32,6 +33,7 @@ GARBLED = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, Recu
 _CONNECT_SECONDS = 4
 _LONGEST_URL = 1500
 _LONGEST_PAUSE = 86_400
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
 _NO_CONNECTION = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 
 
@@ -189,6 +191,9 @@ class Client:
 def read_json(body: bytes) -> dict[str, Any]:
     # NCBI has put raw newlines inside strings.
     reply = json.loads(body, strict=False)
+    if _SURROGATE.search(body):
+        # Half of a surrogate pair, left by a cut abstract, could never be saved as UTF-8.
+        reply = json.loads(json.dumps(reply, ensure_ascii=False).encode(errors="replace"))
     if not isinstance(reply, dict):
         raise TypeError("not a JSON object")
     return reply

@@ -63,7 +63,7 @@ def _taxon(columns: list[str]) -> str:
 
 def _value(column: str) -> str:
     """GAF has no quoting, but a spreadsheet adds it on saving."""
-    column = column.strip()
+    column = " ".join(column.split())
     return column[1:-1] if len(column) > 1 and column[0] == column[-1] == '"' else column
 
 

@@ -1,10 +1,10 @@
 """PubMed and PubMed Central, through NCBI's E-utilities."""
 
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from functools import partial
 
 from deepcritical import jats
-from deepcritical.errors import SourceError
 from deepcritical.jats import Element, read_xml, text_of
 from deepcritical.models import Design, Integrity, Paper, SearchQuery
 from deepcritical.models.papers import IntegrityStatus
@@ -79,25 +79,19 @@ async def pages(client: Client, written: queries.Written, limit: int) -> AsyncIt
     yield found
     for start in range(0, len(pmids), _BATCH):
         wanted = pmids[start : start + _BATCH]
-        page = await fetch(client, wanted)
-        if not page.papers:
-            raise SourceError(f"PubMed listed {len(wanted)} records and then sent none of them.")
+        page = await _fetch(client, wanted, partial(_read_listed, wanted), today=False)
         if missing := len(wanted) - len(page.papers):
             page.warnings.append(f"Records that PubMed listed but did not send: {missing}.")
         yield page
 
 
-async def fetch(client: Client, pmids: Sequence[str], today: bool = False) -> Page:
-    """The records that were asked for and no others, in that order."""
-    whole = Page()
+async def fetch(client: Client, pmids: Sequence[str], today: bool = False) -> list[Paper]:
+    """Unknown PMIDs are left out."""
+    papers: list[Paper] = []
     for start in range(0, len(pmids), _BATCH):
         batch = pmids[start : start + _BATCH]
-        params = {"db": "pubmed", "retmode": "xml", "id": ",".join(batch)}
-        page = await client.get(service(client.settings), "efetch.fcgi", params, _read_records, today=today)
-        sent = {paper.pmid: paper for paper in page.papers}
-        whole.papers += [sent[pmid] for pmid in batch if pmid in sent]
-        whole.warnings += page.warnings
-    return whole
+        papers += (await _fetch(client, batch, partial(_read_records, batch), today)).papers
+    return papers
 
 
 async def look_up(client: Client, papers: Sequence[Paper]) -> dict[str, Paper]:
@@ -105,7 +99,7 @@ async def look_up(client: Client, papers: Sequence[Paper]) -> dict[str, Paper]:
     pmids = [paper.pmid for paper in papers if paper.pmid.isdecimal()]
     if dois := [paper.doi for paper in papers if paper.doi and not paper.pmid and '"' not in paper.doi]:
         pmids += (await _search(client, " OR ".join(f'"{doi}"[doi]' for doi in dois), 2 * len(dois)))[0]
-    found = (await fetch(client, list(dict.fromkeys(pmids)), today=True)).papers
+    found = await fetch(client, list(dict.fromkeys(pmids)), today=True)
     known = {key: record for record in found for key in (record.pmid, record.doi) if key}
     return {paper.id: known[key] for paper in papers if (key := paper.pmid or paper.doi) in known}
 
@@ -117,13 +111,18 @@ async def neighbours(client: Client, pmids: Sequence[str], most: int) -> list[Pa
         params = {"dbfrom": "pubmed", "db": "pubmed", "retmode": "json", "linkname": name}
         params["id"] = ",".join(pmids)
         linked += (await client.get(service(client.settings), "elink.fcgi", params, _read_links))[:most]
-    return (await fetch(client, list(dict.fromkeys(linked)))).papers
+    return await fetch(client, list(dict.fromkeys(linked)))
 
 
 async def full_text(client: Client, pmcid: str) -> list[Paper]:
     """A restricted article arrives without a body."""
     params = {"db": "pmc", "retmode": "xml", "id": pmcid.removeprefix("PMC")}
     return await client.get(service(client.settings), "efetch.fcgi", params, _read_full_text)
+
+
+async def _fetch(client: Client, pmids: Sequence[str], read: Callable[[bytes], Page], today: bool) -> Page:
+    params = {"db": "pubmed", "retmode": "xml", "id": ",".join(pmids)}
+    return await client.get(service(client.settings), "efetch.fcgi", params, read, today=today)
 
 
 async def _search(client: Client, term: str, limit: int) -> tuple[list[str], Page]:
@@ -146,6 +145,8 @@ def _read_search(body: bytes) -> tuple[list[str], Page]:
         dropped = found.get("errorlist", {}).get("phrasesnotfound", [])
         dropped += found.get("warninglist", {}).get("quotedphrasesnotfound", [])
     page = Page(matched=int(count))
+    if page.matched and not pmids:
+        raise ValueError("hits without their PMIDs")
     if dropped:
         page.warnings.append(f"PubMed did not find {', '.join(dropped)}, and searched for the rest alone.")
     return pmids, page
@@ -163,11 +164,22 @@ def _read_full_text(body: bytes) -> list[Paper]:
     return jats.parse(body, "pubmed")
 
 
-def _read_records(body: bytes) -> Page:
+def _read_listed(pmids: Sequence[str], body: bytes) -> Page:
+    page = _read_records(pmids, body)
+    if not page.papers:
+        raise Transient(f"PubMed listed {len(pmids)} records and then sent none of them.")
+    return page
+
+
+def _read_records(pmids: Sequence[str], body: bytes) -> Page:
+    """The records that were asked for and no others, in that order."""
     root = _checked(read_xml(body))
     if root.tag != "PubmedArticleSet":
         raise ValueError("not a set of articles")
-    return Page.of(root.iterchildren("PubmedArticle", "PubmedBookArticle"), _paper)
+    page = Page.of(root.iterchildren("PubmedArticle", "PubmedBookArticle"), _paper)
+    sent = {paper.pmid: paper for paper in page.papers}
+    page.papers = [sent[pmid] for pmid in pmids if pmid in sent]
+    return page
 
 
 def _checked(root: Element) -> Element:

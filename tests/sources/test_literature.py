@@ -55,6 +55,20 @@ async def test_only_a_primary_report_takes_the_registry_number_that_it_prints(re
     assert (await replay.run(sources.search, "europepmc", QUERY)).papers[0].registry_ids == ids
 
 
+async def test_records_that_never_came_are_a_failure_and_are_asked_for_again(replay):
+    replay.on("pubmed/esearch", hits("1"))
+    replay.on("pubmed/efetch", pubmed_set(), pubmed_set(*numbered(1)))
+    results = [await replay.run(sources.search, "pubmed", QUERY, cache_days=7) for _ in range(2)]
+    assert [result.record.status for result in results] == ["failed", "ok"]
+
+
+async def test_half_a_character_does_not_make_a_result_unsavable(replay):
+    page = europepmc_page(numbered(1), "")
+    page["resultList"]["result"][0]["title"] = "Fever \U0001f912 \ud83d"
+    replay.on("europepmc", page)
+    assert "Fever \U0001f912 ?" in (await replay.run(sources.search, "europepmc", QUERY)).model_dump_json()
+
+
 async def test_pages_before_a_failure_are_kept(replay):
     replay.on("europepmc", europepmc_page(numbered(1), "a+b/="), {"version": "6.9"})
     result = await replay.run(sources.search, "europepmc", QUERY)

@@ -48,7 +48,7 @@ async def search(replay, source, *replies, limit=100):
 async def fetch(replay, reply):
     replay.on("pubmed", reply)
     pmids = re.findall(r"<(?:MedlineCitation|BookDocument)[^>]*>\s*<PMID[^>]*>(\d+)", reply[0].decode())
-    papers = (await replay.run(pubmed.fetch, pmids)).papers
+    papers = await replay.run(pubmed.fetch, pmids)
     assert [paper.pmid for paper in papers] == pmids
     return papers
 
