@@ -32,6 +32,8 @@ class ParsedQuery(Record):
     research_questions: list[str] = Field(default_factory=list)
     claim: str | None = None
     """A yes/no question, or a claim, as a statement. It is the first hypothesis."""
+    explore: bool = True
+    """Whether to draw further hypotheses from the literature."""
     genes: list[str] = Field(default_factory=list)
     """Words of the question that may be gene symbols."""
 
