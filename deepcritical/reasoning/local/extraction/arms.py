@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from deepcritical.models import Protocol
@@ -16,12 +17,20 @@ _FILLERS = stem_set(
     "group arm therapy treatment treated intervention patients use using based plus alone only dose mg kg g day"
     " daily week program programme regimen supplementation supplement administration exposure versus either"
 )
+_DOSING = stem_set(
+    """oral intravenous iv topical subcutaneous intramuscular infusion injection tablet capsule single once twice
+    given administered ml mcg μg µg iu h d per month routine adjuvant prophylactic prophylaxis drug device"""
+)
 _GROUP = r"(?:groups?|arms?|cohorts?|conditions?)\b"
 _INACTIVE = (
-    r"placebos?|sham|saline|vehicle|wait(?:ing)?[- ]?list|(?:usual|standard|routine|conventional)(?:[- ]of)?[- ]care"
+    r"placebos?|sham|saline|vehicle|wait(?:ing)?[- ]?list|(?:usual|standard|routine|conventional|conservative|medical)"
+    r"(?:[- ](?:of|medical))?[- ](?:care|therapy|treatment|management)"
     r"|(?:treatment|care)[- ]as[- ]usual|(?-i:TAU|SOC|PBO)|no[- ](?:treatment|intervention)|untreated|unexposed"
 )
-_NOTHING_ACTIVE = re.compile(rf"\b(?:{_INACTIVE}|controls?|observation|no|non|not|without|never)\b", re.I)
+_NOTHING_ACTIVE = re.compile(
+    rf"\b(?:{_INACTIVE})\b|^(?:the |an? )?(?:controls?|observation|none|no|not|without|never)\b|\bcontrol (?:group|arm)",
+    re.I,
+)
 _PLACEBO = re.compile(rf"\b(?:{_INACTIVE})\b(?![- ]controlled)|\bobservation(?= {_GROUP}| \()", re.I)
 _CONTROL = re.compile(
     rf"\b(?:(?:control|comparison|comparator|reference|standard|conventional)(?=[- ](?:and |{_GROUP}|{PEOPLE})| ?[(),;]|\.?$)"
@@ -33,6 +42,10 @@ _INTERVENTION = re.compile(
     rf"(?= (?:(?:group|arm|condition)\b|{PEOPLE}|(?:and|vs\.?|versus|than|or) (?:in )?(?:the )?control)| ?\(n ?=)",
     re.I,
 )
+_COMBINATION = re.compile(
+    r"\bcombin(?:ation|ed)(?= (?:therapy |treatment )?(?:group|arm))|(?<=with the )combination", re.I
+)
+_MONOTHERAPY = re.compile(r"\bmonotherapy\b", re.I)
 _NUMBERED = re.compile(r"\b(?i:group|arm) (?:[A-Z]|I{2,3}|IV|[1-6])\b")
 _NOT_A_NAME = (
     r"(?!(?:the|an?|both|two|three|four|each|either|all|between|within|among|age|this|these|those|in|of|per|one"
@@ -44,13 +57,17 @@ _UNKNOWN = re.compile(
 )
 _JOINS_A_NAME = re.compile(r"[\s‐‑–\-/+]{1,3}(?:(?:plus|of)[ -])?")
 _NEGATION = re.compile(
-    r"\b(?:no|non|not?(?: receiv\w+| given| tak\w+| use)|without|never|sham)[\s‐-]?$", re.I
+    r"\b(?:no|non|not?(?: receiv\w+| given| tak\w+| use)|without|never|sham|control)[\s‐-]?$", re.I
 )
 _FRAME_BEFORE = re.compile(
-    r"(?:\b(?:with|receiv\w+|given|underwent|to|for|in|after|on|vs\.?|versus|than|or)|[(;]) ?(?:the |an? )?$",
+    r"(?:\b(?:with|receiv\w+|given|underwent|to|for|in|after|on|vs\.?|versus|than|or|between)|[(;]) ?(?:the |an? )?$",
     re.I,
 )
-_FRAME_AFTER = re.compile(rf"(?:[ -]\w+)?[ -](?:{_GROUP}|{PEOPLE}|treated|users|alone)| ?[(\[]n ?=", re.I)
+_FRAME_AFTER = re.compile(
+    rf"(?:[ -]\w+)?[ -]{_GROUP}|[ -](?:recipients|treated|users|alone)| ?[(\[]n ?=", re.I
+)
+_PEOPLE_AFTER = re.compile(rf" {PEOPLE}", re.I)
+_PREFIXED = re.compile(r"\b(?:un|non-?|never[- ])([a-z]{4,})", re.I)
 _ALONE = re.compile(r"[ -](?:alone|only|monotherapy)\b", re.I)
 # "Group A (n = 20) received aspirin", and "aspirin 75 mg daily (group A".
 _LABEL_THEN_NAME = re.compile(
@@ -61,6 +78,23 @@ _LABEL_THEN_NAME = re.compile(
 _NAME_THEN_LABEL = re.compile(r"(?:(?! or | and |versus)[^();]){0,50}\((?:n ?= ?\d+[,;] )?(?:the )?", re.I)
 _SHORT_NAME = re.compile(
     rf"(?: [\w-]++){{0,3}}? ?[(\[](?:n ?= ?\d+[,;] )?([a-z]?[A-Z][\w+-]{{0,11}})(?=[)\];,]| {_GROUP})"
+)
+
+
+# What follows these describes who was studied, not what was tested.
+_BACKGROUND = re.compile(
+    rf"\b(?:(?:{PEOPLE}|survivors|cancer) (?:\w+ )?(?:with|on|receiving|taking|using)|undergoing|after|following|during|added to"
+    r"|addition to|prior|previous|before|resistant to|despite) (?:[\w-]+ ){0,2}$",
+    re.I,
+)
+_STATES_THE_TEST = re.compile(
+    r"random|assign|allocat|\b(?:effects?|efficacy|effectiveness|impact|trial) (?:and \w+ )?of|\bwhether|\bcompar|\bevaluat",
+    re.I,
+)
+_TITLE_SETTING = re.compile(r" (?:in|for|on|among|after|during|to) |[.?] ")
+_SEVERAL_ARMS = re.compile(
+    r"\b(?:three|four|five|six|[3-6])[ -](?:\w+ ){0,2}(?:groups|arms?|conditions|cohorts|doses|regimens)|factorial|\b\d:\d:\d",
+    re.I,
 )
 
 
@@ -76,6 +110,11 @@ class Mention:
     """It is worded as an arm ("in the aspirin group"), not just named ("aspirin reduced")."""
 
 
+def _essential(stems: frozenset[str]) -> frozenset[str]:
+    """Doses and routes tell arms apart only where nothing else does."""
+    return frozenset(stem for stem in stems - _DOSING if not stem[0].isdigit()) or stems
+
+
 class Arms:
     """The names that one paper gives to the two sides of one comparison."""
 
@@ -83,50 +122,72 @@ class Arms:
         self, protocol: Protocol, sentences: Sequence[str], abbreviations: Mapping[str, str]
     ) -> None:
         self._abbreviations = abbreviations
-        named = {"treatment": protocol.exposure, "control": protocol.comparator}
-        inactive = {
-            side: not text.strip() or bool(_NOTHING_ACTIVE.search(text)) for side, text in named.items()
-        }
-        self.turned = inactive["treatment"] and not inactive["control"]
-        """The hypothesis puts the inactive arm first: "placebo against aspirin"."""
-        active, against = reversed(named.values()) if self.turned else named.values()
-        self.head_to_head = not any(inactive.values())
+        active, against = protocol.exposure, protocol.comparator
+        self._turned = bool(_NOTHING_ACTIVE.match(active) and against and not _NOTHING_ACTIVE.search(against))
+        if self._turned:  # As in "placebo against aspirin".
+            active, against = against, active
         outcome = terms(protocol.outcome, abbreviations)
         exposure = terms(active, abbreviations) - _FILLERS
         comparator = terms(_NOTHING_ACTIVE.sub(" ", against), abbreviations) - _FILLERS
-        if not self.head_to_head:
-            comparator = comparator - exposure if comparator >= exposure else comparator
-        self._shared = exposure & comparator
-        self._exposure = (exposure - comparator - outcome) or (exposure - comparator)
-        self._comparator = comparator - exposure - outcome
+        inactive = bool(_NOTHING_ACTIVE.search(against)) or comparator - exposure == {"non"}
+        if inactive and not re.search(r"\bplus\b|\+", against):
+            comparator -= exposure | {"non"}
+        self._shared = _essential(exposure & comparator) - _DOSING
+        self._exposure = _essential((exposure - comparator - outcome) or (exposure - comparator))
+        self._comparator = _essential(comparator - exposure - outcome)
+        self._doses = exposure - comparator - self._exposure - outcome
+        self._given_alone = bool(_ALONE.search(active))
         self._labels: dict[str, Side] = {}
-        everything = frozenset(
-            stem for text in sentences for word in words(text, abbreviations) for stem in word.stems
-        )
-        self.studied = covers(everything, self._exposure or self._shared)
-        """Whether the paper speaks of the exposure at all."""
+        self._short_names: dict[str, Side] = {}
+        self.head_to_head = bool(self._comparator) and not inactive
         self.in_both = False
         """Whether the control arm was given the exposure too."""
         self._learn(sentences)
+        opening = " ".join(sentences)
+        self.studied = self._covered(opening, self._exposure or self._shared)
+        """Whether the paper speaks of the exposure at all."""
+        two_arms = not _SEVERAL_ARMS.search(opening)
+        subject = _TITLE_SETTING.split(sentences[0])[0] if sentences else ""
+        self.by_elimination: set[Side] = set()
+        """The sides that an arm with an unknown name must be on, if the other arm is known."""
+        if two_arms and not self.head_to_head and self._covered(subject, self._exposure):
+            self.by_elimination.add("control" if self._turned else "treatment")
+        if (
+            two_arms
+            and self.head_to_head
+            and self._covered(opening, self._comparator)
+            and self._labels["intervention"] != "other"
+        ):
+            self.by_elimination |= {"treatment", "control"}
 
     def mentions(self, text: str) -> list[Mention]:
         """In order, and without overlaps."""
         found = [replace(each, side=self._side_of(each)) for each in self._unresolved(text)]
-        return [replace(each, side=OPPOSITE[each.side]) for each in found] if self.turned else found
+        return [replace(each, side=OPPOSITE[each.side]) for each in found] if self._turned else found
+
+    def _covered(self, text: str, wanted: frozenset[str]) -> bool:
+        return covers(
+            frozenset(stem for word in words(text, self._abbreviations) for stem in word.stems), wanted
+        )
 
     def _side_of(self, mention: Mention) -> Side:
         return self._labels.get(mention.text.lower(), mention.side) if not mention.fit else mention.side
 
     def _unresolved(self, text: str) -> list[Mention]:
         found = list(self._named(text))
+        found += [
+            each for each in self._prefixed(text) if not any(m.start < each.end <= m.end for m in found)
+        ]
         labels: list[tuple[re.Pattern[str], Side]] = [
-            (_PLACEBO, "other" if self.head_to_head and self._comparator else "control"),
+            (_PLACEBO, "other" if self.head_to_head else "control"),
             (_CONTROL, self._labels.get("control", "other")),
             (_INTERVENTION, self._labels.get("intervention", "other")),
+            (_COMBINATION, "treatment" if self._shared and not self._comparator else "other"),
+            (_MONOTHERAPY, "control" if self._shared and not self._comparator else "other"),
             (_NUMBERED, "other"),
             *(
                 (re.compile(rf"(?<![\w+-]){re.escape(name)}(?![\w+])"), side)
-                for name, side in self._short_names()
+                for name, side in self._short_names.items()
             ),
             (_UNKNOWN, "other"),
         ]
@@ -136,9 +197,6 @@ class Arms:
                 if not any(each.start - 2 < match.end() and match.start() < each.end + 2 for each in found):
                     found.append(Mention(side, *match.span(), match.group()))
         return sorted(found, key=lambda mention: mention.start)
-
-    def _short_names(self) -> list[tuple[str, Side]]:
-        return [(name, side) for name, side in self._labels.items() if not name.islower()]
 
     def _named(self, text: str) -> Iterator[Mention]:
         for run in self._runs(text):
@@ -152,18 +210,28 @@ class Arms:
                 self._exposure if side == "treatment" else self._comparator or self._exposure
             ) | self._shared
             grouped = bool(_FRAME_AFTER.match(text, end))
-            framed = grouped or bool(negation or _FRAME_BEFORE.search(before))
+            framed = grouped or bool(
+                negation or _FRAME_BEFORE.search(before) or _PEOPLE_AFTER.match(text, end)
+            )
             if side and (
                 grouped or covers(stems, wanted) or (framed and 2 * len(stems & wanted) >= len(wanted))
             ):
-                yield Mention(side, start, end, text[start:end], len(stems & wanted) or 1, framed)
+                yield Mention(
+                    side, start, end, text[start:end], len(stems & (wanted | self._doses)) or 1, framed
+                )
+
+    def _prefixed(self, text: str) -> Iterator[Mention]:
+        """As in "unvaccinated" and "nonusers"."""
+        for match in _PREFIXED.finditer(text) if not self.head_to_head else ():
+            if stem_set(match[1]) <= self._exposure | stem_set("users") and stem_set(match[1]):
+                yield Mention("control", *match.span(), match.group(), 1)
 
     def _runs(self, text: str) -> Iterator[list[Word]]:
         """Stretches such as "aspirin plus placebo" or "high-dose vitamin D"."""
         known = self._exposure | self._comparator | self._shared
         runs: list[list[Word]] = [[]]
         for word in words(text, self._abbreviations):
-            if word.stems & known or _PLACEBO.match(text, word.start):
+            if word.stems & (known | self._doses) or _PLACEBO.match(text, word.start):
                 gap = text[runs[-1][-1].end : word.start] if runs[-1] else ""
                 filler = (
                     len(gap) < 20
@@ -180,7 +248,7 @@ class Arms:
     def _side_named(self, stems: frozenset[str], negated: bool) -> Side | None:
         exposure, comparator = len(stems & self._exposure), len(stems & self._comparator)
         if negated:
-            return "other" if self.head_to_head and self._comparator and not comparator else "control"
+            return "other" if self.head_to_head and not comparator else "control"
         if exposure and exposure * len(self._comparator) >= comparator * len(self._exposure):
             return "treatment"
         if comparator or not self._comparator:
@@ -189,22 +257,26 @@ class Arms:
 
     def _learn(self, sentences: Sequence[str]) -> None:
         """Work out what the paper's labels stand for, from where it introduces them."""
-        first: Side | None = None
-        for text in sentences:
+        tested: list[Side] = []
+        for n, text in enumerate(sentences):
             found = self._unresolved(text)
             for mention in (each for each in found if each.fit):
-                first = first or mention.side
+                if (n == 0 or _STATES_THE_TEST.search(text)) and not _BACKGROUND.search(
+                    text[: mention.start]
+                ):
+                    tested.append(mention.side)
                 if short := _SHORT_NAME.match(text, mention.end):
-                    self._labels.setdefault(short[1], mention.side)
+                    self._short_names.setdefault(short[1], mention.side)
                 self.in_both |= self._is_background(mention, text)
-            for left, right in zip(found, found[1:], strict=False):
+            for left, right in pairwise(found):
                 self._learn_label(left, right, text[left.end : right.start])
         # Failing that, the arm that a paper names first is its intervention.
-        usual = first == "treatment" or not self.head_to_head
-        tested = self._labels.get("intervention") or OPPOSITE[self._labels.get("control", "other")]
-        tested = tested if tested != "other" else "treatment" if usual else "other"
-        self._labels.setdefault("intervention", tested)
-        self._labels.setdefault("control", OPPOSITE[tested])
+        usual = "treatment" in (tested[:1] if self.head_to_head else tested)
+        side = self._labels.get("intervention") or OPPOSITE[self._labels.get("control", "other")]
+        self._labels.setdefault("intervention", "treatment" if side == "other" and usual else side)
+        self._labels.setdefault(
+            "control", OPPOSITE[self._labels["intervention"]] if self.head_to_head else "control"
+        )
 
     def _learn_label(self, left: Mention, right: Mention, between: str) -> None:
         for label, name, pattern in ((left, right, _LABEL_THEN_NAME), (right, left, _NAME_THEN_LABEL)):
@@ -217,8 +289,9 @@ class Arms:
 
     def _is_background(self, mention: Mention, text: str) -> bool:
         """As in "aspirin plus placebo" or "aspirin alone", when the hypothesis is about aspirin."""
-        has_exposure = covers(terms(mention.text, self._abbreviations), self._exposure)
+        has_exposure = terms(mention.text, self._abbreviations) >= self._exposure > frozenset()
         with_placebo = _PLACEBO.search(mention.text) and re.search(r"plus|\+", mention.text)
-        return (
-            has_exposure and not self.head_to_head and bool(with_placebo or _ALONE.match(text, mention.end))
+        alone = (
+            _ALONE.match(text, mention.end) and not self._given_alone and not _NEGATION.search(mention.text)
         )
+        return has_exposure and not self.head_to_head and bool(with_placebo or alone)

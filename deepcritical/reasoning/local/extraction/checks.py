@@ -5,9 +5,17 @@ import re
 
 from deepcritical.models import CitedNumber
 from deepcritical.reasoning.local.extraction.arms import Arms, Mention
+from deepcritical.reasoning.local.extraction.contrasts import foreign
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
 from deepcritical.reasoning.local.extraction.results import Result
-from deepcritical.reasoning.local.extraction.sizes import Figure, Sizes, denominators, rounds_to
+from deepcritical.reasoning.local.extraction.sizes import (
+    ALLOCATION,
+    Figure,
+    Sizes,
+    denominators,
+    own_total,
+    rounds_to,
+)
 
 _UP = r"higher|greater|more|larger|longer|increas\w+|rais\w+|elevated|prolong\w+|excess"
 _DOWN = r"lower\w*|less|fewer|smaller|shorter|shorten\w+|reduc\w+|decreas\w+|declin\w+|prevent\w+|protect\w+"
@@ -22,9 +30,14 @@ _CHANGE = re.compile(
 _STANDARD_ERROR = re.compile(r"\b(?:SEM?|s\.e\.m?|[Ss]tandard errors?)\b")
 _STANDARD_DEVIATION = re.compile(r"\b(?:SD|s\.d\.|[Ss]tandard deviations?)")
 _REPEATED_EVENTS = re.compile(
-    r"\b(?:episodes|visits|admissions|falls|exacerbations|attacks|times|per|median|mean)\b", re.I
+    r"\b(?:episodes|visits|admissions|falls|exacerbations|attacks|times|per|(?:median|mean)(?! (?:follow|of|observation)))\b",
+    re.I,
 )
 _COUNTS_PEOPLE = re.compile(rf"\b(?:{PEOPLE}|deaths?|died)\b", re.I)
+_BEFALLS = re.compile(r"\b(?:had|died|deaths?|occurred|developed|experienced|seen|observed|reported)\b", re.I)
+_SURVIVES = re.compile(
+    r"(?:surviv\w+|alive|\bfree|\b[A-Z]{1,3}FS|\bOS|\bTTP|\btime)\b(?! (?:survival )?events)"
+)
 _GRADED_EXPOSURE = re.compile(
     r"\b(?:per|each|every|quartiles?|tertiles?|quintiles?|lowest|former|cessation|discontinu\w+|deficien\w+|lack"
     r"|interaction|trend)\b(?!.protocol)",
@@ -34,6 +47,7 @@ _LESS_OF = re.compile(
     r"\b(?:low(?:er)?|reduced|decreased|less|poor|insufficient|stopping) (?:\w+ ){0,2}$", re.I
 )
 _LARGEST_PLAUSIBLE_SMD = 2.0
+_MOST_WORDS_AROUND_BARE_COUNTS = 8
 _SMALLEST_SHARE_OF_AN_ARM = 0.6
 
 
@@ -59,12 +73,13 @@ def counts(result: Result, known: list[Sizes]) -> list[CitedNumber]:
     (treatment, _), (control, _) = two_arms(result)
     quote = result.passage.text
     sizes: Sizes | None
-    if all("total" in figure.parts for figure in (treatment, control)):
-        sizes = Sizes(Figure(treatment["total"], quote), Figure(control["total"], quote))
+    totals = [own_total(figure, result.beside) for figure in (treatment, control)]
+    if totals[0] and totals[1]:
+        sizes = Sizes(Figure(totals[0], quote), Figure(totals[1], quote))
         _check_denominators(result, sizes, known)
     else:
-        if treatment.is_bare and control.is_bare and not _counts_people(result):
-            raise Unsure("they may count events, not people")
+        if (treatment.is_bare or control.is_bare) and not _counts_people(result, treatment, control):
+            raise Unsure("they may not be counts of the people who had the outcome")
         sizes = denominators(treatment, control, [result.sizes] if result.sizes else known)
     if not sizes or any(
         q["total"] != n for q, n in zip((treatment, control), sizes.values, strict=True) if "total" in q.parts
@@ -72,6 +87,8 @@ def counts(result: Result, known: list[Sizes]) -> list[CitedNumber]:
         raise Unsure("the size of each arm is not stated, or does not fit the percentages")
     if not (rounds_to(treatment, sizes.treatment.value) and rounds_to(control, sizes.control.value)):
         raise Unsure("the counts do not fit their own percentages")
+    if treatment.is_bare and (treatment["events"], control["events"]) == sizes.values:
+        raise Unsure("they are the sizes of the arms")
     return [
         Figure(treatment["events"], quote).named("events_treatment"),
         sizes.treatment.named("total_treatment"),
@@ -80,13 +97,27 @@ def counts(result: Result, known: list[Sizes]) -> list[CitedNumber]:
     ]
 
 
-def _counts_people(result: Result) -> bool:
-    return not _REPEATED_EVENTS.search(result.topic) and bool(
-        result.in_table or _COUNTS_PEOPLE.search(result.topic)
+def _counts_people(result: Result, *figures: Quantity) -> bool:
+    """Whether bare numbers count people. A risk, odds or hazard ratio beside them says that they do."""
+    found = result.contrast.estimate
+    if not all(figure.is_bare for figure in figures):
+        return all(figure["events"] == 0 for figure in figures if figure.is_bare)
+    if (
+        len(foreign(result.topic)) > _MOST_WORDS_AROUND_BARE_COUNTS
+        or _REPEATED_EVENTS.search(result.topic)
+        or (ALLOCATION.search(result.topic) and not _BEFALLS.search(result.topic))
+    ):
+        return False
+    return bool(
+        result.in_table
+        or _COUNTS_PEOPLE.search(result.topic)
+        or (found and found.measure in ("RR", "OR", "HR"))
     )
 
 
 def _check_denominators(result: Result, sizes: Sizes, known: list[Sizes]) -> None:
+    if sizes.values in ((10, 10), (100, 100)) and re.search(r"score|median|VAS", result.topic):
+        raise Unsure("they may be scores, not counts")
     stated = [each.values for each in known if not each.borrowed]
     if sizes.values[::-1] in stated and sizes.values not in stated:
         raise Unsure("their denominators are those of the opposite arms")
@@ -178,20 +209,14 @@ def _swapped_by_figures(result: Result, sign: float, significant: bool) -> bool:
     found = result.contrast.estimate
     assert found is not None
     control_first = control.start < treatment.start
-    if found.measure == "HR" and (treatment.kind != "count" or _SURVIVES.search(result.topic)):
-        # Longer times and more survivors go with a lower hazard, so the figures are no guide.
-        if control_first:
-            raise Unsure("it is not clear which arm is the reference")
-        return False
-    agrees = sign * (treatment.magnitude - control.magnitude) >= 0
+    # Longer times and more survivors go with a lower hazard.
+    reverse = found.measure == "HR" and _SURVIVES.search(result.topic) and not treatment.is_bare
+    agrees = sign * (treatment.magnitude - control.magnitude) * (-1 if reverse else 1) >= 0
     if agrees or not (significant or control_first):
         return False
-    if control_first and not treatment.is_bare:
+    if control_first and not treatment.is_bare and not reverse:
         return True
     raise Unsure("the estimate and the arms' own figures point opposite ways")
-
-
-_SURVIVES = re.compile(r"surviv|alive|\bfree|\b[A-Z]{1,3}FS\b|\bOS\b")
 
 
 def _swapped_by_wording(result: Result, arms: Arms, sign: float, significant: bool) -> bool:
@@ -207,9 +232,7 @@ def _swapped_by_wording(result: Result, arms: Arms, sign: float, significant: bo
     assert found is not None
     worded = _worded_sign(result)
     swapped = _subject(result) < 0
-    if found.measure == "HR" and (
-        _SURVIVES.search(result.topic) or re.search(r"\btime\b", result.topic, re.I)
-    ):
+    if found.measure == "HR" and _SURVIVES.search(result.topic):
         worded = -worded
     if found.measure == "SMD" and not worded:
         raise Unsure("the sign of the effect size is not explained")

@@ -1,12 +1,12 @@
 """Group a sentence's statistics into contrasts, and say which arm each figure belongs to."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from deepcritical import nlp
-from deepcritical.reasoning.local.extraction.arms import OPPOSITE, Mention, Side
-from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
+from deepcritical.reasoning.local.extraction.arms import OPPOSITE, Arms, Mention, Side
+from deepcritical.reasoning.local.extraction.passages import Passage
+from deepcritical.reasoning.local.extraction.quantities import Quantity, quantities
 from deepcritical.reasoning.local.extraction.terms import stem_set
 
 FRAME = stem_set(
@@ -22,19 +22,21 @@ FRAME = stem_set(
 """Words that carry a result without saying what was measured."""
 
 _AGAINST = re.compile(
-    r"\b(?:vs?\b\.?|versus|(?:as )?compared|in comparison|than|against|whereas|while|but|relative to)", re.I
+    r"\b(?:vs?\b\.?|versus|(?:as )?compared|in comparison|(?<!more )(?<!less )(?<!other )than|against|whereas|while|but|relative to)",
+    re.I,
 )
 _LISTED = [re.compile(r"\band\b"), re.compile(r";"), re.compile(r",")]
 _RESPECTIVELY = re.compile(r"\brespectively\b|\bresp\.", re.I)
 _LEADS_TO_ITS_ARM = re.compile(
-    rf"[\s)\]%]*+(?:[^\W\d][\w/-]*+[\s)\]]++){{0,6}}?"
-    rf"(?:\b(?:in|with|for|among|of|on|after|to|from|under|receiv\w+|given|underwent|assigned|taking)\s|[(,]\s?|^\s)"
+    r"[\s)\]%]*+(?:[^\W\d][\w/-]*+[\s)\]]++){0,6}?"
+    r"(?:\b(?:in|with|for|among|of|on|after|to|from|under|receiv\w+|given|underwent|assigned|taking)\s|[(,]\s?|^\s)"
     r"(?:[\w.%/+‐-]++\s){0,4}?(?:[\w.]++[‐-])?",
     re.I,
 )
 _CLAUSE = re.compile(r";|\b(?:but|whereas|while|although|though|however)\b|, (?:and|with|as)\b", re.I)
-_FRONTED = re.compile(r"\b(?:compared|comparison|relative) (?:with|to) (?:[\w-]+ ){0,5}$", re.I)
-_HAS_PEOPLE = re.compile(PEOPLE, re.I)
+_FRONTED = re.compile(
+    r"\b(?:(?:compared|comparison|relative) (?:with|to)|than|versus) (?:[\w-]+ ){0,4}$", re.I
+)
 
 
 @dataclass
@@ -60,27 +62,56 @@ class Contrast:
     def last(self) -> int:
         return max(each.end for each in (*self.figures, self.estimate, self.p) if each)
 
+    @property
+    def compares(self) -> bool:
+        return bool(self.estimate) or len(self.figures) > 1
+
     def of(self, side: Side) -> list[tuple[Quantity, Mention]]:
         """The figures of the arms that fit this side best. More than one is ambiguous."""
-        found = [
-            (q, arm) for q, arm in zip(self.figures, self.arms, strict=False) if arm and arm.side == side
-        ]
+        found = (
+            [(q, arm) for q, arm in zip(self.figures, self.arms, strict=False) if arm and arm.side == side]
+            if all(self.arms)
+            else []
+        )
         best = max((arm.fit for _, arm in found), default=0)
         return [(figure, arm) for figure, arm in found if arm.fit == best]
 
 
-def contrasts(text: str, found: list[Quantity], mentions: list[Mention]) -> list[Contrast]:
+@dataclass(frozen=True)
+class Sentence:
+    passage: Passage
+    quantities: list[Quantity]
+    mentions: list[Mention]
+    contrasts: list[Contrast]
+    sized: Contrast
+    """Its figures of the form "n = 20"."""
+
+
+def parse(passage: Passage, arms: Arms) -> Sentence:
+    text = passage.text
+    found = quantities(text)
+    mentions = arms.mentions(text) if found else []
+    compared = _contrasts(text, found, mentions)
+    sized = _sized(text, [each for each in found if each.kind == "size"], mentions)
+    for contrast in (*compared, sized):
+        _eliminate(contrast, arms.by_elimination)
+    return Sentence(passage, found, mentions, compared, sized)
+
+
+def _contrasts(text: str, found: list[Quantity], mentions: list[Mention]) -> list[Contrast]:
     found = [each for each in found if not any(m.start <= each.start < m.end for m in mentions)]
     plain = blanked(text, [each for each in found if each.kind in ("aside", "size", "p", "estimate")])
     result = _grouped(
         blanked(plain, mentions), [each for each in found if each.kind not in ("aside", "size")]
     )
     for before, after in pairwise(result):
-        after.start, before.end = before.last, after.first
+        after.start = before.last
+    for before, after in pairwise(each for each in result if each.compares):
+        before.end = after.first
     for contrast in result:
         contrast.end = contrast.end or len(text)
-        assign_arms(contrast, plain, mentions)
-    for before, after in pairwise(result):
+        _assign_arms(contrast, plain, mentions)
+    for before, after in pairwise(each for each in result if each.figures and each.compares):
         _inherit(before, after, mentions)
     return result
 
@@ -93,7 +124,7 @@ def blanked(text: str, stretches: list[Quantity] | list[Mention]) -> str:
 
 def foreign(text: str) -> frozenset[str]:
     """The stems that may name an outcome."""
-    return frozenset(stem for stem in nlp.stems(text) if stem not in FRAME and stem[0].isalpha())
+    return frozenset(stem for stem in stem_set(text) if stem not in FRAME and stem[0].isalpha())
 
 
 def clause_start(text: str, start: int, end: int) -> int:
@@ -123,7 +154,7 @@ def _grouped(text: str, found: list[Quantity]) -> list[Contrast]:
             result.append(Contrast([quantity]))
     for contrast in result:
         _drop_grand_total(contrast.figures)
-    return [each for each in result if each.estimate or len(each.figures) > 1 or not each.figures[0].is_bare]
+    return [each for each in result if each.compares or not each.figures[0].is_bare]
 
 
 def _is_remark(current: Contrast, quantity: Quantity, text: str) -> bool:
@@ -151,6 +182,20 @@ def _drop_grand_total(figures: list[Quantity]) -> None:
         del figures[0]
 
 
+def _sized(text: str, marked: list[Quantity], mentions: list[Mention]) -> Contrast:
+    """Each "n = 20" follows the name of its arm, or shares a bracket with it."""
+    contrast = Contrast(marked, end=len(text))
+    start = 0
+    for size in marked:
+        inside = [m for m in mentions if re.fullmatch(r"[,;] ?(?:the )?", text[size.end : m.start])]
+        before = [m for m in mentions if start <= m.start < size.start]
+        known = [m for m in before if m.side != "other"]
+        unnamed = Mention("other", 0, 0, "")
+        contrast.arms.append(next(iter(known[-1:] or inside or before[-1:]), unnamed))
+        start = inside[0].end if inside and not known else size.end
+    return contrast
+
+
 def _split(gap: str) -> int | None:
     """Where the words about one figure end and those about the next begin."""
     if match := _AGAINST.search(gap):
@@ -158,7 +203,7 @@ def _split(gap: str) -> int | None:
     return next((matches[-1].start() for p in _LISTED if (matches := list(p.finditer(gap)))), None)
 
 
-def assign_arms(contrast: Contrast, text: str, mentions: list[Mention]) -> None:
+def _assign_arms(contrast: Contrast, text: str, mentions: list[Mention]) -> None:
     figures = contrast.figures
     if not figures:
         return
@@ -178,9 +223,14 @@ def assign_arms(contrast: Contrast, text: str, mentions: list[Mention]) -> None:
         if not arms[0] and before:
             arms[0] = before[-1]
         contrast.arms = arms
+    elif any(
+        len(foreign(text[a.end : b.start])) > bool(_AGAINST.search(text, a.end, b.start))
+        for a, b in pairwise(figures)
+    ):
+        contrast.figures = figures[-1:]
     else:
         _assign_in_order(contrast, text, before, after, trailing)
-    _complete(contrast)
+    _complete(contrast, text)
 
 
 def _best(mentions: list[Mention]) -> Mention | None:
@@ -209,13 +259,15 @@ def _assign_in_order(
         contrast.arms = [next((m for m in reversed(before) if m.side != trailing.side), None), trailing]
     elif len(listed := _distinct(before)) >= count:
         contrast.arms, contrast.by_order = list(listed[-count:]), not respectively
-        if count == 2 and _FRONTED.search(text[: listed[-2].start]):
+        if count == 2 and _FRONTED.search(text[: listed[-2].start]) and not respectively:
             contrast.arms.reverse()
             contrast.by_order = True
     elif len(listed) == 1 and count == 2:
-        contrast.arms, contrast.by_order = [listed[0], None], True
-        if _FRONTED.search(text[: listed[0].start]) or text[: listed[0].start].rstrip().endswith("than"):
-            contrast.arms.reverse()
+        contrast.by_order = True
+        if _FRONTED.search(text[: listed[0].start]):
+            contrast.arms[1] = listed[0]
+        elif listed[0].side == "treatment":
+            contrast.arms[0] = listed[0]
 
 
 def _distinct(mentions: list[Mention]) -> list[Mention]:
@@ -228,12 +280,27 @@ def _distinct(mentions: list[Mention]) -> list[Mention]:
     ]
 
 
-def _complete(contrast: Contrast) -> None:
-    """Of two figures, one that names no arm belongs to the arm that the other does not."""
+def _complete(contrast: Contrast, text: str) -> None:
+    """Of two figures set against each other, one that names no arm belongs to the arm that the other does not."""
     known = [arm for arm in contrast.arms if arm]
-    if len(contrast.arms) == 2 and len(known) == 1:
+    if (
+        len(contrast.arms) == 2
+        and len(known) == 1
+        and not any(figure.is_bare for figure in contrast.figures)
+        and _AGAINST.search(text, contrast.figures[0].end, contrast.figures[1].start)
+    ):
         implied = Mention(OPPOSITE[known[0].side], 0, 0, "")
         contrast.arms = [arm or implied for arm in contrast.arms]
+
+
+def _eliminate(contrast: Contrast, sides: set[Side]) -> None:
+    """In a trial of two arms, "the dalteparin group" against placebo is the heparin that the title names."""
+    known = [arm.side for arm in contrast.arms if arm and arm.side != "other"]
+    if len(contrast.arms) == 2 and len(known) == 1 and OPPOSITE[known[0]] in sides:
+        contrast.arms = [
+            replace(arm, side=OPPOSITE[known[0]]) if arm and arm.side == "other" else arm
+            for arm in contrast.arms
+        ]
 
 
 def _inherit(before: Contrast, after: Contrast, mentions: list[Mention]) -> None:

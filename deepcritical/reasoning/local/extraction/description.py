@@ -79,7 +79,7 @@ _SPECIES: dict[Species, re.Pattern[str]] = {
     ),
 }
 _WHO = re.compile(
-    rf" (?P<who>(?:(?!(?:of|in|and|to|were|the|per|years?|months?|weeks?|days?)\b)[\w-]++,? ){{0,4}}?(?:{PEOPLE}|mice|rats|survivors|smokers)\b"
+    rf" (?P<who>(?:(?!(?:of|in|and|to|were|the|per|trial|study|that|years?|months?|weeks?|days?)\b)[\w-]++,? ){{0,4}}?(?:{PEOPLE}|mice|rats|survivors|smokers)\b"
     r"(?: (?:with|undergoing|aged|who had|hospitali[sz]ed|scheduled for|at risk of)\b(?:(?! (?:were|was|who|from|in|at|to)\b)[^.,;()\[\]]){1,80})?)",
     re.IGNORECASE,
 )

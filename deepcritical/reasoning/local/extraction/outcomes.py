@@ -36,7 +36,8 @@ _ORDINARY = (
     | _GENERIC
     | stem_set("hospital follow up meier achieve remain require prevent improve lowest better")
 )
-_SURVIVAL = re.compile(r"\b(?:surviv\w+|alive|free(?:dom)?)\b", re.I)
+# A "disease-free survival event" is a relapse or a death.
+_SURVIVAL = re.compile(r"\b(?:surviv(?!ors of)\w+|alive|free(?:dom)?)\b(?!(?: survival)? events?\b)", re.I)
 _ABSENCE = re.compile(
     r"\b(?:without|absence of|avoid\w*|did not|(?:was|were|had) not|had no|failed to) (?:\w+ ){0,2}$", re.I
 )
@@ -53,6 +54,8 @@ _JOINED_AFTER = re.compile(
     r"(?: \w+)?(?: \([A-Z]+\))?(?:,? (?:or|and/or|and) |/|, )(?:the |an? )?([^\W\d][\w-]*)", re.I
 )
 _JOINED_BEFORE = re.compile(r"([^\W\d][\w-]*)(?:,? (?:or|and/or|and) |/)(?:[\w-]+ )?$", re.I)
+_CAUSE_OF_SOMETHING = re.compile(r"\b(?:because of|due to|owing to) (?:[\w-]+ ){0,3}$", re.I)
+_AT_LEAST = stem_set("more higher greater worse better less")
 _VERB_LIKE = re.compile(r"\w+(?:ed|ly|ing)|\d.*", re.I)
 
 _DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1.0, "w": 7.0, "mo": 30.4, "y": 365.25}
@@ -119,6 +122,7 @@ class Outcome:
             name = name.replace(time.text, " ")
         self.name = self._spelled_out(name)
         stems = _canonical(terms(name, abbreviations))
+        self._length = len(name.split())
         self._terms = (stems - _GENERIC) or stems
         self._expected = stems | terms(f"{protocol.population} {protocol.exposure}", abbreviations)
         self.absent = bool(_SURVIVAL.search(self.name) or re.match(r"no |without |absence ", self.name, re.I))
@@ -132,6 +136,8 @@ class Outcome:
         if not covers(stems, self._terms):
             return None
         first, last = self._tightest(found, hits, stems & self._terms)
+        if last - first > 2 * len(self._terms) + self._length:
+            return None
         start, end = found[first].start, found[last].end
         phrase = self._spelled_out(text[start:end])
         before = [word for word in found[max(0, first - 1) : first] if word.end >= start - 1]
@@ -176,7 +182,14 @@ class Outcome:
         listed = any(
             self._is_unexpected(word) or _canonical(word.stems) - self._terms == {_DEATH} for word in partners
         )
-        if listed or (_COMPOSITE.search(text) and not _COMPOSITE.search(self.name)):
+        alternative = any(match and re.search(r"\bor\b", match.group()) for match in joined) and any(
+            _canonical(word.stems) - self._expected - _GENERIC - _AT_LEAST for word in partners
+        )
+        if _CAUSE_OF_SOMETHING.search(text[max(0, start - 40) : start]) and not _CAUSE_OF_SOMETHING.search(
+            self.name
+        ):
+            return "they count only those in whom the outcome led to something else"
+        if listed or alternative or (_COMPOSITE.search(text) and not _COMPOSITE.search(self.name)):
             return "the outcome is one of several that are reported together"
         return ""
 

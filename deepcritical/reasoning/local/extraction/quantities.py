@@ -30,9 +30,9 @@ def _pattern(template: str) -> re.Pattern[str]:
 
 _NUMBER = "¤~*+"
 _WORD = r"(?!(?:vs|versus|and|compared|than|or|to)\b)[^\W\d][\w-]{0,30}+"
-_UNIT = rf"(?: ?(?!(?:vs|versus|and|to|in|at|for|with)\b)[a-zµμ°%][\w/%²·]{{0,14}}+(?: Hg)?)?"
+_UNIT = r"(?: ?(?!(?:vs|versus|and|to|in|at|for|with)\b)[a-zµμ°%][\w/%²·]{0,14}+(?: Hg)?)?"
 _PERCENT = r"<percent> ?(?:%|per ?cent\b)"
-_OUT_OF = r"(?: ?/ ?| (?:out )?of (?:the )?)"
+_OUT_OF = r"(?: ?/ ?| (?:out of|of|from) (?:the )?)"
 _CI = r"(?:CIs?|CrI|C\.I\.|CL|(?:confidence|credible) (?:intervals?|limits?))(?: ?\(CIs?\))?"
 _LIMITS = r"\(? ?<lower> ?%? ?(?:to|and|-{1,2}|[,;~]) ?\+?<upper> ?%?"
 
@@ -86,17 +86,18 @@ _FORMS: list[tuple[Kind, re.Pattern[str]]] = [
     ("count", _pattern(rf"(?:\bn ?= ?)?<events>(?:(?: {_WORD}){{0,5}} ?\(|(?<=[¤~])[,;] ?){_PERCENT}")),
     # 8% (n = 12)
     ("count", _pattern(rf"{_PERCENT} ?\((?:n ?= ?)?<events>(?: {PEOPLE})?\)")),
+    ("value", _pattern(rf"<value>(?: {_WORD}){{0,2}} per {_NUMBER}")),
     ("size", _pattern(r"\bn {0,2}= {0,2}<size>")),
     ("mean", _pattern(rf"<mean>{_UNIT} ?\(<sd>\)(?P<unlabelled>)")),
 ]
 _ALONE = _pattern("<value>")
 _LABEL_BEFORE = re.compile(
-    r"(?:\b(?:day|week|month|year|hour|grades?|stage|phase|group|arm|type|cycle|visit|table|fig(?:ure)?\.?|per"
-    r"|aged?|score of|least|first|last|the|all|both|these|every)\s|[<>≤≥:/]|[<>≤≥] |[¤~](?:-| to | or ))$",
+    r"(?:\b(?:day|week|month|year|hour|grades?|stage|phase|type|cycle|visit|table|fig(?:ure)?\.?|per"
+    r"|aged?|score of|least|first|last|the|all|both|these|every)\s|[<>≤≥:/]|[<>≤≥] |[¤~](?:-| to | or )|(?:grade|day|week|month|stage)s ¤~* and )$",
     re.IGNORECASE,
 )
 _LABEL_AFTER = re.compile(
-    rf"[-/:]\S|st\b|nd\b|rd\b|th\b| ?(?:or|to) ¤|(?:,? (?:and )?{_NUMBER}){{0,4}} ?(?:d|h|hrs?|wks?|mo|min|y|mc?g|g|ml|kg|IU|Gy|[µμ]g"
+    rf"[-/:]\S|st\b|nd\b|rd\b|th\b| ?(?:or|to) ¤|(?:,? (?:and )?{_NUMBER}){{0,4}} ?(?:d|h|hrs?|wks?|mo|min|y|mc?g|g|ml|kg|[cm]m|IU|Gy|[µμ]g"
     r"|(?:day|week|month|year|hour|minute|time|point|dose|cycle|session|group|arm|site|hospital|cent(?:er|re))s?)\b",
     re.IGNORECASE,
 )
@@ -182,7 +183,8 @@ def _intervals(mask: _Mask) -> Iterator[Quantity]:
                 yield Quantity("aside", start, match.end(), {})
                 continue
             levels = [mask.parts(level) for level in _LEVEL.finditer(mask.whole, 0, match.end())]
-            parts |= {"level": numeral for level in levels for numeral in level.values()}
+            if levels:
+                (parts["level"],) = levels[-1].values()
             mask.strike(*match.span())
             name = next(name for name in _MEASURES if measure[name])
             yield Quantity("estimate", match.start(), match.end(), parts, name)
@@ -199,7 +201,7 @@ def _measure_before(match: re.Match[str], masked: str) -> re.Match[str] | None:
 
 
 def _is_label(masked: str, start: int, end: int) -> bool:
-    return bool(_LABEL_BEFORE.search(masked[max(0, start - 10) : start]) or _LABEL_AFTER.match(masked, end))
+    return bool(_LABEL_BEFORE.search(masked[max(0, start - 16) : start]) or _LABEL_AFTER.match(masked, end))
 
 
 def _is_count(parts: dict[str, Numeral], mask: _Mask) -> bool:
@@ -216,8 +218,8 @@ def _is_count(parts: dict[str, Numeral], mask: _Mask) -> bool:
 def _lone_numbers(mask: _Mask) -> Iterator[Quantity]:
     for match in _ALONE.finditer(mask.text):
         number = mask.numbers[match.start()]
-        if mask.whole.startswith(("%", " %"), number.end) or number.decimals:
-            if not _LABEL_BEFORE.search(mask.whole[max(0, number.start - 10) : number.start]):
+        if mask.whole.startswith(("%", " %", " percent", " per cent"), number.end) or number.decimals:
+            if not _LABEL_BEFORE.search(mask.whole[max(0, number.start - 16) : number.start]):
                 yield Quantity("value", *match.span(), {"value": number})
         elif number.value >= 0 and not _is_label(mask.whole, *match.span()):
             yield Quantity("count", *match.span(), {"events": number})

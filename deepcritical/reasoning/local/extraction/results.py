@@ -2,24 +2,29 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from deepcritical.reasoning.local.extraction.arms import Mention
 from deepcritical.reasoning.local.extraction.contrasts import (
     Contrast,
+    Sentence,
     blanked,
     clause_end,
     clause_start,
-    contrasts,
     foreign,
 )
 from deepcritical.reasoning.local.extraction.outcomes import Time, times
 from deepcritical.reasoning.local.extraction.passages import Passage
-from deepcritical.reasoning.local.extraction.quantities import Quantity
+from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
 from deepcritical.reasoning.local.extraction.sizes import Sizes
 
-_TIME_WORDS = foreign("day week month year hour h follow up median estimates")
-_RESPECTIVELY = re.compile(r"\brespectively\b", re.I)
+_TIME_WORDS = foreign("day week month year hour h follow up median estimates time")
+# "5 of 50 with aspirin and 9 of 50 with placebo had a stroke" names its outcome last.
+_PREDICATE = re.compile(
+    rf"(?:[\s)\],]|\b(?:{PEOPLE}|in|of|the|groups?|arms?|with|who|receiv\w+|assigned|treated|to|and|respectively)\b)*+"
+    r"(?:had|have|were|was|did|became|underwent|met|chose|lost|gave|remain|[a-z]+ed)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -33,34 +38,64 @@ class Result:
     time: Time | None
     mentions: list[Mention] = field(default_factory=list)
     """The arms that are named on the way to its estimate."""
+    beside: list[Quantity] = field(default_factory=list)
+    """The other figures in its sentence."""
+    listed: bool = False
+    """It is one of several like results that the sentence does not tell apart by time."""
     sizes: Sizes | None = None
     """From a table's header."""
     in_table: bool = False
 
 
-def results_in(passage: Passage, found: list[Quantity], mentions: list[Mention]) -> Iterator[Result]:
-    text = passage.text
-    bare = _without_figures(blanked(text, mentions), found)
-    compared = contrasts(text, found, mentions)
+def results_in(sentence: Sentence) -> list[Result]:
+    results = list(_results(sentence))
+    for n, (first, second) in enumerate(pairwise(list(results))):
+        if _is_rival(first, second):
+            results[n : n + 2] = [replace(first, listed=True), replace(second, listed=True)]
+    return results
+
+
+def _is_rival(first: Result, second: Result) -> bool:
+    """As in "the ratios for death and stroke were a and b", or in one ratio for each dose."""
+    kinds = [[each.kind for each in result.contrast.figures] for result in (first, second)]
+    measures = [result.contrast.estimate and result.contrast.estimate.measure for result in (first, second)]
+    return (
+        second.topic.startswith(first.topic)
+        and first.time == second.time
+        and kinds[0] == kinds[1]
+        and (bool(kinds[0]) or measures[0] == measures[1])
+        and not any(mention.side == "other" for mention in second.mentions)
+    )
+
+
+def _results(sentence: Sentence) -> Iterator[Result]:
+
+    text = sentence.passage.text
+    bare = _without_figures(blanked(text, sentence.mentions), sentence.quantities)
+    # The "10-day" of "the 10-day course group" is no time point.
+    found = [
+        t
+        for t in times(text)
+        if not any(m.start - 1 <= t.start + len(t.text) <= m.end for m in sentence.mentions)
+    ]
     topic = ""
-    for contrast in compared:
+    for contrast in sentence.contrasts:
         head = _head(bare, contrast)
         tail = bare[contrast.last : clause_end(bare, contrast.last, contrast.end)]
-        is_last = contrast is compared[-1]
-        if _names_something(head):
-            topic = head
-        elif is_last and _names_something(tail) and not topic:
-            topic = f"{head} {tail}"
-        else:
-            topic = f"{topic} {head}"
-        yield Result(
-            passage,
-            contrast,
-            topic=" ".join(topic.split()),
-            wording=bare[: contrast.last] + (tail if is_last else ""),
-            time=_time(text, contrast, len(tail)),
-            mentions=_named_on_the_way(contrast, mentions, len(tail) if is_last else 0),
-        )
+        is_last = contrast.end == len(text)
+        if is_last and (_PREDICATE.match(tail) or not (topic or _names_something(head))):
+            head += tail
+        topic = head if _names_something(head) else f"{topic} {head}"
+        if contrast.compares:
+            yield Result(
+                sentence.passage,
+                contrast,
+                topic=" ".join(topic.split()),
+                wording=bare[: contrast.last] + (tail if is_last else ""),
+                time=_time(text, found, contrast, len(tail)),
+                mentions=_named_on_the_way(contrast, sentence.mentions, len(tail) if is_last else 0),
+                beside=[each for each in sentence.quantities if each not in contrast.figures],
+            )
 
 
 def _without_figures(text: str, found: list[Quantity]) -> str:
@@ -85,16 +120,12 @@ def _head(bare: str, contrast: Contrast) -> str:
     return bare[start : contrast.last]
 
 
-def _time(text: str, contrast: Contrast, tail: int) -> Time | None:
-    found = times(text)
-    own = [time for time in found if contrast.start <= time.start < contrast.last]
-    following = [time for time in found if contrast.last <= time.start < contrast.last + tail]
-    earlier = [time for time in found if time.start < contrast.start]
-    if following and not foreign(text[contrast.last : following[0].start]) - _TIME_WORDS:
-        trailing_style = not re.search(r"[,;]|\band\b|\bor\b", text[contrast.last : following[0].start])
-        if trailing_style:
-            return following[0]
-    return next(iter(own[-1:] or earlier[-1:]), None)
+def _time(text: str, found: list[Time], contrast: Contrast, tail: int) -> Time | None:
+    """A time that directly follows the figures is theirs. Otherwise, the last one before them."""
+    following = next((time for time in found if contrast.last <= time.start < contrast.last + tail), None)
+    if following and not re.search(r"[,;]|\b(?:and|or)\b", text[contrast.last : following.start]):
+        return following
+    return next((time for time in reversed(found) if time.start < contrast.last), None)
 
 
 def _named_on_the_way(contrast: Contrast, mentions: list[Mention], tail: int) -> list[Mention]:

@@ -8,11 +8,11 @@ from deepcritical import nlp
 from deepcritical.models import CitedNumber, Measure, Paper, Protocol
 from deepcritical.reasoning.local.extraction import checks
 from deepcritical.reasoning.local.extraction.arms import Arms, Side
-from deepcritical.reasoning.local.extraction.contrasts import foreign
+from deepcritical.reasoning.local.extraction.contrasts import foreign, parse
 from deepcritical.reasoning.local.extraction.description import describe
 from deepcritical.reasoning.local.extraction.outcomes import Naming, Outcome
 from deepcritical.reasoning.local.extraction.passages import Passage, passages
-from deepcritical.reasoning.local.extraction.quantities import PEOPLE, quantities
+from deepcritical.reasoning.local.extraction.quantities import PEOPLE
 from deepcritical.reasoning.local.extraction.results import Result, results_in
 from deepcritical.reasoning.local.extraction.sizes import Sizes, is_clustered, sizes_in
 from deepcritical.reasoning.local.extraction.tables import table_results
@@ -24,7 +24,8 @@ _SUBGROUP = re.compile(
 )
 _RESTRICTION = re.compile(
     rf"\b(?:among|in|for|of) (?:the )?(?:[\d¤]+ +)?(?:(?:{PEOPLE}|those) (?:with(?:out)?|who|whose|aged|older|younger|under|over)"
-    rf"(?P<after>[^,;()¤]{{1,60}})|(?P<before>(?:[\w-]+ ){{1,2}}){PEOPLE}(?=,)|(?P<sex>(?:wo)?men|boys|girls|(?:fe)?males)(?=,))",
+    rf"(?P<after>[^,;()¤]{{1,60}})|(?P<before>(?:[\w-]+ ){{1,2}}){PEOPLE}(?=,)|(?P<sex>(?:wo)?men|boys|girls|(?:fe)?males)(?=,))"
+    rf"|^Among (?:the )?[\s¤]*(?:{PEOPLE}|those) (?!random|enrolled in the (?:study|trial)|analy|eval|includ|in the)(?P<among>[^,;()¤]{{1,60}})",
     re.I,
 )
 _SECONDARY_ANALYSIS = re.compile(r"\bper[- ]protocol|\bas[- ]treated|\bcompleters?\b", re.I)
@@ -100,19 +101,13 @@ class _Study:
     def _results(self) -> list[Result]:
         results = []
         for passage in self.passages:
-            found = quantities(passage.text)
-            if found and not _OTHER_STUDIES.search(passage.text):
-                mentions = self.arms.mentions(passage.text)
-                self.sizes += sizes_in(passage.text, found, mentions)
-                results += results_in(passage, found, mentions)
+            if not _OTHER_STUDIES.search(passage.text):
+                sentence = parse(passage, self.arms)
+                self.sizes += sizes_in(sentence)
+                results += results_in(sentence)
         results += table_results(self.paper, self.arms)
         self.sizes += dict.fromkeys(replace(each.sizes, borrowed=True) for each in results if each.sizes)
-        return [
-            result
-            for result in results
-            if (result.passage.section.holds_findings)
-            and (result.contrast.estimate or len(result.contrast.figures) > 1)
-        ]
+        return [result for result in results if result.passage.section.holds_findings]
 
     def _naming(self, result: Result) -> Naming | None:
         if naming := self.outcome.naming(result.topic):
@@ -138,6 +133,8 @@ class _Study:
     def _check_relevance(self, result: Result, naming: Naming) -> None:
         if naming.doubt:
             raise checks.Unsure(naming.doubt)
+        if result.listed:
+            raise checks.Unsure("several results are listed together, and choosing one would be a guess")
         if self.arms.in_both:
             raise checks.Unsure("both arms may have had the exposure")
         if self.outcome.time and result.time and not self.outcome.time.agrees_with(result.time):
@@ -195,7 +192,9 @@ class _Study:
             naming.fit,
             not _SECONDARY_ANALYSIS.search(result.wording),
             bool(names - {"estimate", "ci_lower", "ci_upper", "ci_level"}),
+            bool(result.contrast.estimate or result.contrast.figures[0].kind != "value"),
             bool(self.outcome.time and result.time),
+            result.in_table or not any(figure.is_bare for figure in result.contrast.figures),
             result.time.days if result.time and not self.outcome.time else 0,
             -result.passage.start,
         )

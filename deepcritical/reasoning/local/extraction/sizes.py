@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from deepcritical.models import CitedNumber, NumberName
-from deepcritical.reasoning.local.extraction.arms import Mention
-from deepcritical.reasoning.local.extraction.contrasts import Contrast, assign_arms, blanked, contrasts
+from deepcritical.reasoning.local.extraction.contrasts import Contrast, Sentence
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
 
-_ALLOCATION = re.compile(
+ALLOCATION = re.compile(
     r"\b(?:random|assign|allocat|enrol|divided|recruit|included|comprised|consisted|received)", re.I
 )
 _ANALYSIS = re.compile(r"\b(?:analy[sz]|evaluable|evaluated|assessable|intention.to.treat|ITT)", re.I)
@@ -50,17 +49,18 @@ def is_clustered(text: str) -> bool:
     return bool(_CLUSTERED.search(text))
 
 
-def sizes_in(text: str, found: list[Quantity], mentions: list[Mention]) -> Iterator[Sizes]:
+def sizes_in(sentence: Sentence) -> Iterator[Sizes]:
+    text = sentence.passage.text
     analysed = bool(_ANALYSIS.search(text))
-    allocates = bool(analysed or _ALLOCATION.search(text))
-    marked = [each for each in found if each.kind == "size"]
-    bare = [each for each in found if each.is_bare] if allocates else []
+    allocates = bool(analysed or ALLOCATION.search(text))
+    marked = [each for each in sentence.quantities if each.kind == "size"]
+    bare = [each for each in sentence.quantities if each.is_bare] if allocates else []
     for each in marked + bare:
         if _EACH.match(text, each.end) and not _ATTRITION.search(text) and each.magnitude > 1:
             yield Sizes(Figure(each.magnitude, text), Figure(each.magnitude, text), analysed)
-    if len(marked) > 1 and (allocates or not _ATTRITION.search(text)):
-        yield from _paired([_marked(text, marked, mentions)], text, "size", analysed)
-    compared = [each for each in contrasts(text, found, mentions) if not each.by_order]
+    if allocates or not _ATTRITION.search(text):
+        yield from _paired([sentence.sized], text, "size", analysed)
+    compared = [each for each in sentence.contrasts if not each.by_order]
     if allocates:
         plain = [
             c
@@ -69,26 +69,6 @@ def sizes_in(text: str, found: list[Quantity], mentions: list[Mention]) -> Itera
         ]
         yield from _paired(plain, text, "events", analysed)
     yield from (replace(sizes, borrowed=True) for sizes in _paired(compared, text, "total", False))
-
-
-def _marked(text: str, marked: list[Quantity], mentions: list[Mention]) -> Contrast:
-    """ "(n = 20)" follows the name of its arm, or shares a bracket with it."""
-    contrast = Contrast(marked, end=len(text))
-    start = 0
-    for size in marked:
-        close = re.match(r"[,;] ?(?:the )?", text[size.end :])
-        inside = [
-            m
-            for m in mentions
-            if close and m.start == size.end + close.end() and text[size.start - 1] in "(; "
-        ]
-        before = [m for m in mentions if start <= m.start < size.start]
-        known = [m for m in before if m.side != "other"]
-        contrast.arms.append(next(iter(known[-1:] or inside or before[-1:]), None))
-        start = inside[0].end if inside and not known else size.end
-    if not any(contrast.arms[1:]):
-        assign_arms(contrast, blanked(text, []), mentions)
-    return contrast
 
 
 def _paired(compared: Iterable[Contrast], text: str, part: str, analysed: bool) -> Iterator[Sizes]:
@@ -106,7 +86,18 @@ def rounds_to(count: Quantity, total: float) -> bool:
     if "percent" not in count.parts:
         return True
     step = 10.0 ** -count.parts["percent"].decimals
-    return -0.501 * step <= 100 * count["events"] / total - count["percent"] < step
+    return -0.6 * step <= 100 * count["events"] / total - count["percent"] < step
+
+
+def own_total(count: Quantity, numbers: list[Quantity]) -> float | None:
+    """Its printed total, or the one number in its sentence that fits: "of 84 given aspirin, 8 (10%)"."""
+    if "total" in count.parts:
+        return count["total"]
+    sizes = {each.magnitude for each in numbers if each.is_bare or each.kind == "size"}
+    fitting = [
+        size for size in sizes if "percent" in count.parts and count["events"] and rounds_to(count, size)
+    ]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def denominators(treatment: Quantity, control: Quantity, known: list[Sizes]) -> Sizes | None:

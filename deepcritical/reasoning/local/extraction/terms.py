@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from deepcritical import nlp
 
 _WORD = re.compile(r"[^\W_]+")
+# What the stemmer leaves to part "thrombolysis" from "thrombolytic", or "anaemia" from "anaemic".
+_ADJECTIVE = re.compile(r"(?<=\w{3}ly)(?:si|t)$|(?<=\wem)i[ac]$")
 
 
 def stem_set(words: str) -> frozenset[str]:
-    return frozenset(nlp.stems(words))
+    return frozenset(_ADJECTIVE.sub("", stem) for stem in nlp.stems(words))
 
 
 @dataclass(frozen=True)
