@@ -8,12 +8,14 @@ _STANDALONE = re.compile(r"\s*(?:#{1,6}\s.{0,200}$|\|)|.*\t.*\t")
 _ITEM = re.compile(r"\s*(?:[-*+•]\s|\d{1,2}[.)]\s|[A-Z][A-Z ,&/]{3,40}:)")
 _STOP = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]*+(?:\[[\d,–\- ]{1,30}\])?(?=\s+(\S{1,30}))")
 _GENE_OR_UNIT = re.compile(r"[a-z]{1,4}-?[A-Z]|p\d\d|[α-ω]")
-_INITIAL = re.compile(r"(?:[A-Z]\.)*[A-Z]")
+_DOTTED = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]")
 _NEVER_FINAL = re.compile(
     r"vs?|cf|e\.g|i\.e|eg|ie|viz|approx|ca|figs?|eqs?|refs?|suppl|tab|vol|dr|drs|prof|mr|mrs|st", re.I
 )
-_FINAL_ONLY_BEFORE_A_CAPITAL = re.compile(r"al|nos?|etc|resp|spp?|inc|ltd|co|min|max|pp?|(?:\w\.)+\w", re.I)
-_OPENER = re.compile(r"(?:The|This|These|There|In|It|We|Our|An?|No|At|After|However|Both|All|Patients)\b")
+_FINAL_ONLY_BEFORE_A_CAPITAL = re.compile(r"al|nos?|etc|resp|spp?|inc|ltd|co|min|max|pp?", re.I)
+_OPENER = re.compile(
+    r"(?:The|This|These|They|There|In|It|We|Our|An?|No|At|After|However|Both|All|Patients)\b"
+)
 _LONGEST_BRACKET = 200
 
 
@@ -70,7 +72,7 @@ def _ends_sentence(before: str, following: str) -> bool:
     word = words[-1].lstrip("([")
     if _NEVER_FINAL.fullmatch(word) and word not in ("CF", "CA", "Ca", "V", "MR", "DR", "ST"):
         return False
-    if _INITIAL.fullmatch(word) and "." in word:
+    if _DOTTED.fullmatch(word):
         return bool(_OPENER.match(following))
     if _FINAL_ONLY_BEFORE_A_CAPITAL.fullmatch(word):
         return following[0].isupper()

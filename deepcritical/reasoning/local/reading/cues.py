@@ -3,6 +3,7 @@
 import re
 
 from deepcritical import nlp
+from deepcritical.reasoning.local.lexicon import is_unwanted
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -56,22 +57,14 @@ AGAINST = _words(r"than|compared (?:with|to)|comparison (?:with|to)|relative to|
 CONTROL = _words(r"placebo|controls?|sham|usual|standard|conventional|saline|wait\w*|untreated|routine")
 TREATED = _words(r"intervention|experimental|(?:treatment|study|active|test|treated) (?:group|arm)s?")
 
-_GOOD = _words(
-    r"surviv\w+|free(?:dom)?|quality|qol|function\w*|satisf\w+|recover\w+|remission|respon\w+|success\w*|cure"
-    r"|heal\w+|strength|adherence|compliance|knowledge|efficacy|well-?being|performance|capacity|relief|walk\w*"
-    r"|improvement|cessation|abstinence|accuracy|activity|skills?|mobility|control|reduction|cogniti\w+|memory"
+_TURN = re.compile(
+    r",? (?:but|whereas|while|although|though|however|despite|without)\b|;(?![^(]*\))|, and ", re.I
 )
-_BAD = _words(
-    r"pain|mortality|deaths?|depress\w+|anxiety|symptoms?|severity|disability|fatigue|risk|incidence|time to"
-    r"|complications?|infections?|adverse|stress|distress|recurrence|relapse|failure|bleeding|nausea|insomnia"
-    r"|pressure|hba1c|glucose|cholesterol|stay|resistance|errors?|falls|disease|cancer|stroke|injur\w+|bmi"
-)
-_TURN = re.compile(r",? (?:but|whereas|while|although|though|however|despite|without)\b|;(?![^(]*\))|, and ", re.I)
 
 
 def desirability(outcome: str) -> int:
     """1 where more of the outcome is better, -1 where it is worse, 0 where the words do not say."""
-    return bool(_GOOD.search(outcome)) - bool(_BAD.search(outcome))
+    return 1 - is_unwanted(outcome, default=True) - is_unwanted(outcome, default=False)
 
 
 def coverage(wanted: str, text: str) -> float:

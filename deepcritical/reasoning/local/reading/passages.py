@@ -1,67 +1,53 @@
 """A paper as sentences, each with the part of the paper that it stands in."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
 
 from deepcritical import nlp
 from deepcritical.models import Paper
+from deepcritical.reasoning import grounding
+from deepcritical.reasoning.local.reading import cues
 
-Section = Literal["title", "background", "methods", "results", "conclusions", "other", "unlabelled"]
-
-_LABELS: dict[Section, str] = {
-    "background": r"background|introduction|context|importance|rationale|(?:study )?(?:objective|aim|purpose)s?",
-    "methods": r"(?:(?:materials?|patients?|subjects?|design|research design) and )?method(?:s|ology)?"
-    r"|(?:study )?design|settings?|participants|patients|subjects|interventions?|exposures?"
-    r"|(?:main |primary )?outcomes?(?: and)?(?: measures?)?|measurements|data \w+|statistical analys[ie]s",
-    "results": r"(?:(?:methods?|methodology|measurements)(?: and | ?/ ?))?(?:main |principal |key )?"
-    r"(?:results?|findings)(?: and discussion)?",
-    "conclusions": r"(?:authors['’] )?conclusions?(?:(?: and | ?/ ?)(?:clinical )?\w+)?|interpretation",
-    "other": r"discussion|limitations|references|bibliography|acknowledge?ments?|funding|related work"
-    r"|(?:clinical ?)?(?:trials? )?registration|(?:conflicts? of|competing) interests?",
-    "unlabelled": r"abstract|summary",
-}
-_ANY_LABEL = "|".join(
-    f"(?P<{name}>{_LABELS[name]})"
-    for name in ("results", "conclusions", "background", "methods", "other", "unlabelled")
+_NOT_PROSE = re.compile(
+    r"[#|]|(?i:funding|(?:clinical ?)?(?:trials? )?registration|key ?words|copyright)\b|©"
 )
-# "Results:", "RESULTS We", "Results The" or a heading; but not the first word of "Results were mixed".
-_LABEL = re.compile(
-    rf"[#*\s\d.]{{0,12}}(?=[A-Z])(?i:{_ANY_LABEL})"
-    r"(?:[*\s]*[:.—][*\s]*|[*\s]*$|(?<=[A-Z])\s+(?=[^a-z])|\s+(?=[A-Z][a-z]*\s))"
-)
-_FEWEST_WORDS = 3
-_LONGEST = 2000
+_FEWEST_WORDS, _SHORTEST, _LONGEST = 3, 15, 2000
 
 
 @dataclass(frozen=True)
 class Passage:
     text: str
     """Verbatim from `Paper.text`."""
-    section: Section
+    section: grounding.Section
     position: float
-    """From 0 to 1 through the abstract, or through the body."""
-    in_body: bool = False
+    """From 0 to 1 through its section."""
+
+    @property
+    def may_be_finding(self) -> bool:
+        """An aim is no finding, and a discussion is mostly about other people's."""
+        is_aim = cues.AIM.search(self.text) and not cues.OWN_RESULT.search(self.text)
+        return self.section.holds_findings and self.section.kind != "discussion" and not is_aim
+
+    @property
+    def is_background(self) -> bool:
+        """In an abstract without headings, what was known before the study."""
+        if self.section.kind != "unlabelled" or cues.OWN_RESULT.search(self.text):
+            return False
+        opens = self.position < 0.3 and not cues.PAST.search(self.text)
+        return opens or (self.position < 0.5 and bool(cues.PRIOR_WORK.search(self.text)))
 
 
 def passages(paper: Paper) -> list[Passage]:
     """Every sentence of prose, in order. Headings, section labels and table rows are left out."""
-    title = [Passage(paper.title.strip(), "title", 0)] if paper.title.strip() else []
-    return title + _split(paper.abstract, in_body=False) + _split(paper.body, in_body=bool(paper.abstract))
-
-
-def _split(text: str, *, in_body: bool) -> list[Passage]:
     found = []
-    section: Section = "unlabelled"
-    for start, end in nlp.sentences(text):
-        sentence = text[start:end]
-        is_markup = sentence.startswith(("#", "|"))
-        if label := _LABEL.match(sentence):
-            section = next(name for name in _LABELS if label[name])
-            sentence = sentence[label.end() :]
-        if not is_markup and len(sentence.split()) >= _FEWEST_WORDS and len(sentence) <= _LONGEST:
-            found.append(Passage(sentence, section, end / len(text), in_body))
-    if any(passage.section in ("results", "conclusions") for passage in found):
-        return found
-    # With no label for the results, they must stand under one of the other labels.
-    return [each if each.section == "other" else replace(each, section="unlabelled") for each in found]
+    text, sections = paper.text, grounding.sections(paper)
+    for section, end in zip(sections, [*(each.start for each in sections[1:]), len(text)], strict=True):
+        prose = text[section.start : end]
+        if section.label:
+            prose = prose.partition(section.label)[2].lstrip("*:.— \n")
+        for left, right in nlp.sentences(prose):
+            sentence = prose[left:right]
+            fits = _SHORTEST <= len(sentence) <= _LONGEST and len(sentence.split()) >= _FEWEST_WORDS
+            if fits and not _NOT_PROSE.match(sentence):
+                found.append(Passage(sentence, section, right / len(prose)))
+    return found

@@ -9,7 +9,6 @@ from deepcritical import nlp
 
 SIGNIFICANT, NOT_SIGNIFICANT = "significant", "not significant"
 
-_DEFINED = re.compile(r"[(\[]([A-Za-z][\w-]{1,9})(?=[)\],;]| group\))")
 _NUMBER = r"-?\d{0,6}\.?\d{1,6}"
 _P_VALUE = re.compile(
     r"\bp(?:[ -]?values?)?\s?(?:of |was )?(?P<sign>[<>=≤≥]{1,2})?\s?(?P<value>0?[.,]\s?\d+|1\.0+)"
@@ -28,37 +27,12 @@ _TYPOGRAPHY = str.maketrans("·−‐‑", ".---")
 _ALPHA = 0.05
 
 
-def abbreviations(text: str) -> dict[str, str]:
-    """Each short form that the text defines as "long form (LF)", with its long form."""
-    found: dict[str, str] = {}
-    for match in _DEFINED.finditer(text):
-        short = match[1]
-        before = re.split(r"[.;:()]\s", text[max(0, match.start() - 120) : match.start()])[-1]
-        words = " ".join(before.split()[-min(len(short) + 5, 2 * len(short)) :])
-        if not short.islower() and (long := _long_form(short, words)):
-            found.setdefault(short.removesuffix("s"), long)
-    return found
-
-
-def _long_form(short: str, words: str) -> str:
-    """Schwartz and Hearst (2003): match the letters from the right, the first at the start of a word."""
-    letters = [letter for letter in short.lower() if letter.isalnum()]
-    lowered, index = words.lower(), len(words)
-    for remaining, letter in reversed(list(enumerate(letters))):
-        index = lowered.rfind(letter, 0, index)
-        while remaining == 0 and index > 0 and lowered[index - 1].isalnum():
-            index = lowered.rfind(letter, 0, index)
-        if index < 0:
-            return ""
-    return words[index:] if len(words) - index > len(short) + 2 else ""
-
-
 def glossary(text: str, statement: str) -> dict[str, str]:
     """The text's abbreviations that the statement uses, in either form."""
     wanted = set(nlp.stems(statement))
     return {
         short: long
-        for short, long in abbreviations(text).items()
+        for short, long in nlp.abbreviations(text).items()
         if _uses(statement, short) or 2 * len(wanted.intersection(nlp.stems(long))) >= len(nlp.stems(long))
     }
 

@@ -1,0 +1,78 @@
+"""Read a study that compares groups: is it this exposure and this outcome, and which way did it go?
+
+The hypothesis's own direction is never shown to the models, so a hypothesis and its opposite get one reading.
+"""
+
+import re
+
+from deepcritical import nlp
+from deepcritical.models import Direction, Paper, Protocol
+from deepcritical.reasoning.local.reading import cues
+from deepcritical.reasoning.local.reading.arms import leanings
+from deepcritical.reasoning.local.reading.calibration import Features, softmax
+from deepcritical.reasoning.local.reading.passages import passages
+from deepcritical.reasoning.local.reading.selection import Candidate
+from deepcritical.reasoning.local.reading.wording import NOT_SIGNIFICANT, glossary, reword
+
+DIRECTIONS: tuple[Direction, ...] = ("increase", "no_difference", "decrease")
+
+_WITHIN_GROUP = re.compile(r"both|all groups|baseline")
+_LONGEST_TERM = 12
+_OPENING_SENTENCES = 25
+
+
+def parts(protocol: Protocol) -> str:
+    return f"{protocol.outcome} {protocol.exposure} {protocol.comparator}"
+
+
+def study_features(term: str, paper: Paper, reranker: nlp.Reranker) -> Features:
+    """Whether the study gave this exposure, or this comparator. A mention in the background is not enough."""
+    terms = glossary(paper.text, term)
+    opening = passages(paper)[:_OPENING_SENTENCES]
+    own = [
+        reword(each.text, terms)
+        for each in opening
+        if not (each.is_background or (each.section.kind == "background" and each.position < 0.95))
+        or cues.AIM.search(each.text)
+        or cues.METHOD.search(each.text)
+    ] or [paper.title]
+    shares = [cues.coverage(term, sentence) for sentence in own]
+    nearest = sorted(range(len(own)), key=lambda n: -shares[n])[:2]
+    return {
+        "rank_score": reranker.score(term, [" ".join(own[n] for n in sorted({0, *nearest}))])[0],
+        "coverage": cues.coverage(term, " ".join(own)),
+        "sentence_coverage": max(shares),
+        "mentions": min(3, sum(share >= 0.5 for share in shares)),
+    }
+
+
+def outcome_features(best: Candidate) -> Features:
+    """Whether the best sentence is a result for this outcome."""
+    return {name: best.features[name] for name in ("rank_score", "coverage", "method", "background")}
+
+
+def direction_features(protocol: Protocol, sentence: str, entailer: nlp.Entailer) -> Features:
+    outcome, exposure, comparator = (
+        " ".join(term.split()[:_LONGEST_TERM])
+        for term in (protocol.outcome, protocol.exposure, protocol.comparator or "the control")
+    )
+    claims = [f"{outcome} was {way} with {exposure} than with {comparator}." for way in ("higher", "lower")]
+    inference = entailer.infer([(sentence, claim) for claim in claims])
+    (higher, lower), states = inference.logits, inference.states[:, -1]
+    clause = cues.clause_about(protocol.outcome, sentence)
+    features: Features = {
+        "higher_logits": higher,
+        "lower_logits": lower,
+        "higher": softmax(higher),
+        "lower": softmax(lower),
+        "state_difference": states[0] - states[1],
+        "state_sum": states[0] + states[1],
+        "test_failed": NOT_SIGNIFICANT in clause,
+        "direction_word": any(cue.search(clause) for cue in (cues.UP, cues.DOWN, cues.BETTER)),
+        "within_group": bool(_WITHIN_GROUP.search(clause)),
+    }
+    for scope, text in (("clause", clause), ("sentence", sentence)):
+        features[f"{scope}_null"] = bool(cues.NULL.search(text))
+        features[f"{scope}_negated"] = bool(cues.NEGATION.search(text))
+        features[f"{scope}_significant"] = bool(cues.SIGNIFICANT.search(cues.NULL.sub("", text)))
+    return features | leanings(protocol, sentence)
