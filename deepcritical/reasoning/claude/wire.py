@@ -68,7 +68,7 @@ def fingerprint(request: Json) -> str:
 
 
 def transcript(request: Json, reply: Reply) -> list[ChatMessage]:
-    turns = [
+    turns: list[Json] = [
         {"role": "system", "content": request["system"]},
         *request["messages"],
         {"role": "assistant", "content": reply.blocks},
