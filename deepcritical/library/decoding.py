@@ -16,6 +16,7 @@ _MARKS = {
 }
 _ESCAPED = re.compile("[\udc80-\udcff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\ufeff]")
 # Letters beside ASCII ones, as Western European text has them and Cyrillic or Chinese text has not.
 _WESTERN = re.compile(rb"[\x80-\xff]{1,2}")
 _FOREIGN = re.compile(rb"[\x80-\xff]{3,}")
@@ -41,8 +42,15 @@ def decode(data: bytes, name: str) -> str:
     text = _characters(data)
     if len(_CONTROL.findall(text[:4096])) > len(text[:4096]) / 50:
         raise InputError(f"{name} is not a kind of file that can be read. Save it as text, CSV, RIS or PDF.")
-    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
-    return unicodedata.normalize("NFC", text.rstrip("\x1a"))
+    text = without_controls(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if fenced := re.match(r"\s*```\w*\n", text) if text.rstrip().endswith("\n```") else None:
+        text = "\n" + text[fenced.end() :].rstrip().removesuffix("```")  # as copied from a chat or a wiki
+    return unicodedata.normalize("NFC", text)
+
+
+def without_controls(text: str) -> str:
+    """Without colour codes and invisible marks, which would otherwise reach a terminal or split a word."""
+    return _INVISIBLE.sub("", text)
 
 
 def _characters(data: bytes) -> str:

@@ -90,9 +90,7 @@ def _read_text(text: str, name: str) -> Contents:
     head, suffix = text[:20_000], Path(name).suffix.lower()
     if not text.strip():
         raise InputError(f"{name} is empty. Export it again.")
-    if _JSON.match(head) or (
-        suffix in (".json", ".jsonl", ".ndjson") and head.lstrip().startswith(("[", "{"))
-    ):
+    if _JSON.match(head) or suffix in (".json", ".jsonl", ".ndjson"):
         return records.read_json(text, name)
     if _XML.match(head):
         from deepcritical.library.formats.xml import read_xml

@@ -21,6 +21,7 @@ def find_doi(text: str) -> str:
 
 
 def find_pmid(text: str) -> str:
+    text = re.sub(r"(?<=\d)[,. ](?=\d{3}\b)", "", text)  # A spreadsheet may have grouped its digits.
     found = re.fullmatch(r"(?:.*(?:pubmed[a-z.]*/|pmid:? ?))?([1-9]\d{0,8})(?:\.0|/)?", text.strip().lower())
     return found[1] if found else ""
 

@@ -7,11 +7,12 @@ from typing import Self
 
 from rapidfuzz import fuzz
 
+from deepcritical import nlp
 from deepcritical.models import Paper
 
 # What databases add after a title: "[Chinese]", "[Review] [45 refs]", "[Erratum appears in ...]".
 _ADDITION = re.compile(
-    r"(?<=.{15})(?:\s*\[[^\[\]]*\]?\.?)+\s*$|\((?:review|(?:structured|provisional) abstract)\)\W*$",
+    r"(?<=.{15})(?:\s*\[(?:[^\[\]]|\[[^\[\]]*\])*+\]?\.?)++\s*$|\((?:review|(?:structured|provisional) abstract)\)\W*$",
     re.IGNORECASE,
 )
 _NOTICE = re.compile(
@@ -64,9 +65,10 @@ class Print:
             title=title,
             author=frozenset(name_parts(paper.authors[0]) if paper.authors else ()),
             journal=" ".join(word for word in words(journal) if word not in _MINOR),
-            volume=_number(paper.volume),
+            volume="" if paper.volume == str(paper.year) else _number(paper.volume),
             issue=_number(paper.issue),
-            page=_number(paper.pages),
+            # Online journals start every article at page 1, and theses give only their length.
+            page="" if re.fullmatch(r"1-\d+|\d+ ?pp?\.?", paper.pages) else _number(paper.pages),
             long=bool(pages) and last - int(pages[0]) >= 2,
             notice=bool(_NOTICE.search(title)),
         )
@@ -83,10 +85,11 @@ def conflict(a: Print, b: Print) -> bool:
         return False
     if one.preprint != other.preprint or a.notice != b.notice or _differ(a.volume, b.volume):
         return True
-    if one.year and other.year and abs(one.year - other.year) > (1 if a.volume or b.volume else 0):
+    if _same_place(a, b):
+        return False
+    if one.year and other.year and abs(one.year - other.year) > (1 if a.journal and b.journal else 0):
         return True
-    same_place = _agree(a.volume, b.volume) and _agree(a.page, b.page)
-    if a.journal and b.journal and not same_place and not _same_journal(a.journal, b.journal):
+    if a.journal and b.journal and not _same_journal(a.journal, b.journal):
         return True
     same_issue = _agree(a.volume, b.volume) and _agree(a.issue, b.issue)
     return _differ(a.page, b.page) and not (same_issue and _is_distinctive(a.title))
@@ -98,7 +101,7 @@ def same(a: Print, b: Print) -> bool:
         return False
     if one.id == other.id and one.source == other.source and a.title == b.title:
         return bool(a.title) or one.text == other.text
-    same_place = _agree(a.volume, b.volume) and _agree(a.page, b.page)
+    same_place = _same_place(a, b)
     if any(_agree(getattr(one, name), getattr(other, name)) for name in ("pmid", "pmcid", "arxiv_id", "doi")):
         # One DOI can cover a whole supplement of conference abstracts.
         if not (a.title and b.title) or _agree(one.pmid, other.pmid):
@@ -107,12 +110,17 @@ def same(a: Print, b: Print) -> bool:
     if not (a.title and b.title):
         return len(one.text) > 200 and one.text.split() == other.text.split()
     if a.author and b.author and not _same_authors(a, b):
-        return same_place and a.long and _same_words(a.title, b.title)
+        return same_place and (a.long or _is_distinctive(a.title)) and _same_words(a.title, b.title)
     if not _same_words(a.title, b.title):
         return same_place and (a.long or b.long) and _same_authors(a, b) and _related(a, b, same_place=False)
     if _differ(a.page, b.page):
         return _same_authors(a, b) and len(one.authors) == len(other.authors)
     return (same_place and (_is_distinctive(a.title) or bool(a.author))) or _corroborated(a, b)
+
+
+def _same_place(a: Print, b: Print) -> bool:
+    near = not (a.paper.year and b.paper.year) or abs(a.paper.year - b.paper.year) <= 2
+    return near and _agree(a.volume, b.volume) and _agree(a.page, b.page)
 
 
 def _corroborated(a: Print, b: Print) -> bool:
@@ -142,6 +150,8 @@ def _same_words(one: str, other: str) -> bool:
 
 
 def _misspelt(word: str, other: str) -> bool:
+    if len(word) > 3 and nlp.stems(word) == nlp.stems(other) != []:
+        return True
     if (
         word[:2] != other[:2]
         or _ORDINAL.fullmatch(word)

@@ -19,7 +19,7 @@ _LONGEST_TITLE = 300
 
 def read_text(text: str, name: str) -> Contents:
     check_length(len(text), name)
-    fields, text = _front_matter(text.strip() + "\n")
+    fields, text = _front_matter("\n".join(map(str.rstrip, text.strip().split("\n"))) + "\n")
     first, _, rest = text.strip().partition("\n")
     if "title" not in fields and _is_title(first, rest):
         title = re.sub(r"^(#+|title:)\s*", "", first.strip(), flags=re.IGNORECASE)

@@ -1,10 +1,12 @@
 """Records with named fields: JSON Lines, JSON and CSL-JSON, and spreadsheets of references."""
 
 import json
+import re
 from typing import Any
 
 from deepcritical.errors import InputError
 from deepcritical.library import limits
+from deepcritical.library.decoding import without_controls
 from deepcritical.library.formats.fields import Contents, by_meaning, meaning
 from deepcritical.library.tables.grids import Grid, cell_text
 from deepcritical.library.tables.sheets import read_sheet
@@ -26,12 +28,13 @@ _TEXT_KEYS = ("literal", "name", "display_name", "fullName", "text", "date-parts
 
 
 def read_json(text: str, name: str) -> Contents:
+    text = re.sub(r"\A(#|//).*", "", text)
     try:
         records = _unwrapped(json.loads(text, strict=False))
     except RecursionError:
         raise InputError(f"{name} is nested more than {limits.NESTING} deep. Export a flat list.") from None
     except ValueError as error:
-        return _read_lines(text, name) if text.lstrip().startswith("{") else _salvage(text, name, error)
+        return _read_lines(text, name) if not text.lstrip().startswith("[") else _salvage(text, name, error)
     contents = Contents()
     for number, record in enumerate(records, start=1):
         _add(contents, record, f"{name}, record {number}")
@@ -64,7 +67,7 @@ def _read_lines(text: str, name: str) -> Contents:
     # Not splitlines: JSON strings may hold the other line separators of Unicode.
     for number, line in enumerate(text.split("\n"), start=1):
         try:
-            if line.strip():
+            if line.strip() and not line.startswith(("#", "//")):
                 _add(contents, json.loads(line.strip().rstrip(","), strict=False), f"{name}, line {number}")
         except (ValueError, RecursionError):
             contents.problems.append(f"{name}, line {number} is not valid JSON, and was left out.")
@@ -116,10 +119,14 @@ def _texts(value: Any, depth: int) -> list[str]:
         return [text for item in value for text in _texts(item, depth + 1)]
     if not isinstance(value, dict):
         # JSON can spell half of a surrogate pair, which no file can then store.
-        return [cell_text(value).encode(errors="replace").decode()] if value is not None else []
+        return (
+            [without_controls(cell_text(value)).encode(errors="replace").decode()]
+            if value is not None
+            else []
+        )
     family = [value.get("non-dropping-particle"), value.get("family") or value.get("lastName")]
     if family[1]:
         given = [value.get("given") or value.get("firstName"), value.get("dropping-particle")]
-        family_name, given_name = (" ".join(_texts(part, depth + 1)) for part in (family, given))
+        family_name, given_name = (" ".join(_texts(part, depth + 1)).strip() for part in (family, given))
         return [f"{family_name}, {given_name}" if given_name else f"{{{family_name}}}"]
     return next((_texts(value[key], depth + 1) for key in _TEXT_KEYS if value.get(key)), [])

@@ -27,7 +27,7 @@ def _lines(pattern: str) -> re.Pattern[str]:
 
 
 RIS = Dialect(
-    _lines(r"^ ?([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)"),
+    _lines(r"^ ?([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)(.*)"),
     _lines(r"^ ?TY {1,2}- ?\w"),
     {
         "id": "ID AN",
@@ -51,7 +51,7 @@ RIS = Dialect(
     ("KW", "UR", "AU", "N1"),
 )
 MEDLINE = Dialect(
-    _lines(r"^(?=[A-Z ]{4}-)([A-Z]{2,4}) *- ?(.*)"),
+    _lines(r"^(?=[A-Z ]{4}[-–])([A-Z]{2,4}) *[-–] ?(.*)"),
     _lines(r"(?:\A|^\n)(?:PMID-|PMC -)|^PMID- \d+\nOWN"),
     {
         "pmid": "PMID",
@@ -147,7 +147,7 @@ def _records(text: str, dialect: Dialect) -> Iterator[tuple[int, Tags]]:
     tags: Tags = defaultdict(list)
     start, tag, previous = 0, "", ""
     for number, line in enumerate(text.split("\n"), start=1):
-        if found := dialect.line.match(line):
+        if found := dialect.line.match(line.replace("\u00a0", " ")):
             tag = found[1]
             if tags and ("ER" in tags or _opens(tag, tags, dialect, after_gap=not previous.strip())):
                 yield from _unless_stray(start, tags)

@@ -1,6 +1,7 @@
 """Tell what each column of a study table holds, from the names that people give them."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import get_args
@@ -128,7 +129,9 @@ def words(name: str) -> list[str]:
 
 
 def measure_named(text: str) -> Measure | None:
-    return next((_MEASURES[word] for word in words(text) if word in _MEASURES), None)
+    return next(
+        (_MEASURES[word] for word in words(unicodedata.normalize("NFKC", text)) if word in _MEASURES), None
+    )
 
 
 def holds_counts(name: str) -> bool:

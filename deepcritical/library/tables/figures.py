@@ -16,7 +16,7 @@ _SHAPES = {
     )
     for mark, other in (".,", ",.")
 }
-_SIGNS = str.maketrans("−–·", "--.")
+_SIGNS = str.maketrans("−–·０１２３４５６７８９．－", "--.0123456789.-")
 
 
 def is_missing(cell: str) -> bool:

@@ -130,6 +130,7 @@ def _grid(rows: Iterable[list[str]], name: str, delimiter: str) -> Grid:
     start = _header_position(lines)
     header = _with_group_names(lines[start][1], lines[start - 1][1] if start else [])
     body = _without_footnotes([line for line in lines[start + 1 :] if line[1] != lines[start][1]], header)
+    body = body[_is_units(body) : len(body) - _ends_in_total(body)]
     # A workbook's cells cannot slip, so there a cell beyond the header only lacks a name.
     width = len(header) if delimiter else max(len(cells) for _, cells in [(0, header), *body])
     overlong = tuple(number for number, cells in body if any(cells[width:]))
@@ -195,6 +196,25 @@ def _without_footnotes(body: list[Line], header: list[str]) -> list[Line]:
         end -= 1
     gaps = [index for index in range(end, len(body)) if body[index][0] > body[index - 1][0] + 1]
     return body[: gaps[0]] if gaps else body
+
+
+def _is_units(body: list[Line]) -> bool:
+    """A first row that names no case, and has only short words above columns of numbers."""
+    if len(body) < 3 or body[0][1][0]:
+        return False
+    below = [dict(enumerate(cells)) for _, cells in body[1:6]]
+    return all(
+        len(cell) <= 12
+        and not _FIGURE.fullmatch(cell)
+        and any(_FIGURE.fullmatch(row.get(at, "")) for row in below)
+        for at, cell in enumerate(body[0][1])
+        if cell
+    )
+
+
+def _ends_in_total(body: list[Line]) -> bool:
+    totals = [re.fullmatch(r"(grand )?totals?:?|sum", cells[0].lower()) for _, cells in body]
+    return len(body) > 2 and bool(totals[-1]) and not any(totals[:-1])
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -98,6 +98,8 @@ class _Table:
         name = "" if self.name_column is None else " ".join(cells[self.name_column].split())
         if _SUMMARY.fullmatch(name):  # Pooling a table's own total would count everyone twice.
             return None
+        if not name and all(is_missing(cells[at]) for at in self.numeric.values()):
+            return None
         name = name or f"Row {self.grid.row_numbers[index]}"
         measure = self._measure(index, said)
         numbers, places = self._numbers(index, measure)
