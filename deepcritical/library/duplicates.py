@@ -35,7 +35,7 @@ def _keys(record: Print) -> list[Hashable]:
     letters = record.title.replace(" ", "")
     if not letters:
         return [*keys, ("text", " ".join(paper.text[:300].split()[:20]))]
-    keys += [("start", letters[:30]), ("end", letters[-30:])]
+    keys += [("start", letters[:30]), ("end", letters[-30:]), ("label", paper.label.lower())]
     return [*keys, ("place", record.volume, record.page)] if record.volume and record.page else keys
 
 

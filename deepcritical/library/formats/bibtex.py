@@ -16,10 +16,19 @@ logging.getLogger("bibtexparser").setLevel(logging.ERROR)
 
 _KEYLESS = re.compile(r"(@(?!string|comment|preamble)\w+\s*\{)(?=\s*[\w-]+\s*=)", re.IGNORECASE)
 _MACRO = re.compile(
-    r"\\[`'^\"~=.] ?(?:\{\\?\w\}|\\?[A-Za-z])|\\[cuvHkrdb](?:\{\\?\w\}| [A-Za-z])|\\[A-Za-z]+(?:\{\}| (?=\w))?|\\."
+    r"\\[`'^\"~=.] ?(?:\{\\?\w\}|\\?[A-Za-z])|\\[cuvHkrdb](?:\{\\?\w\}| [A-Za-z])|\\[A-Za-z]+(?:\{\}| (?=\w))?|\\.|[{}]"
 )
-_MATHS = re.compile(r"(?<!\\)\$(?![\d ])([^$]{1,80})(?<![\\ ])\$(?!\d)")
+_MATHS = re.compile(r"(?<!\\)\$(?![\d ])([^$]{1,80})(?<![\\ ])\$")
 _STYLE = re.compile(r"\\(text(it|bf|sc|rm|tt|sf|su(b|per)script)?|math[a-z]+|emph|url|mbox|ensuremath)")
+_SIGNS = {
+    "textless": "<",
+    "textgreater": ">",
+    "textbackslash": "\\",
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textasciicircum": "^",
+    "textasciitilde": "~",
+}
 _VERBATIM = ("doi", "url")
 
 
@@ -70,18 +79,18 @@ def _name(name: str) -> str:
 def _unicode(text: str) -> str:
     """Only macros are converted. Exports leave %, $ and ~ bare, where LaTeX would lose the text after them."""
     text = _MATHS.sub(lambda maths: maths[1] if re.search(r"[\\_^<>]", maths[1]) else maths[0], text)
-    text = _MACRO.sub(lambda macro: _character(macro[0]), text).replace("{", "").replace("}", "")
+    text = _MACRO.sub(lambda macro: _character(macro[0]), text)
     return unicodedata.normalize("NFC", text.replace("---", "—").replace("--", "–"))
 
 
 @lru_cache(maxsize=4096)
 def _character(macro: str) -> str:
-    if _STYLE.fullmatch(macro.strip()):
+    if macro in "{}" or _STYLE.fullmatch(macro.strip()):
         return ""
-    if macro[1:].strip("{} ") in (signs := {"textless": "<", "textgreater": ">", "textbackslash": "\\"}):
-        return signs[macro[1:].strip("{} ")] + " " * macro.endswith(" ")
+    if sign := _SIGNS.get(macro[1:].strip("{} ")):
+        return sign + " " * macro.endswith(" ")
     try:
-        character = str(LatexNodes2Text().latex_to_text(macro.replace("\\i", "i", macro[1] != "i")))
+        character = str(LatexNodes2Text().latex_to_text(re.sub(r"(?<=.)\\i", "i", macro)))
     except (IndexError, KeyError, TypeError, AttributeError):  # a macro without the arguments it takes
         return ""
     # LaTeX swallows the space after a letter's macro. After a sign, the author meant it.

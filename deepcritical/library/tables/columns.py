@@ -9,12 +9,15 @@ from typing import get_args
 from deepcritical.errors import InputError
 from deepcritical.models import Measure
 
+Candidates = dict[tuple[str, str], list[int]]
+
 ARMS = ("treatment", "control")
 BINARY = ("events_treatment", "total_treatment", "events_control", "total_control")
 CONTINUOUS = ("mean_treatment", "sd_treatment", "n_treatment", "mean_control", "sd_control", "n_control")
 INTERVAL = ("estimate", "ci_lower", "ci_upper")
 CORRELATION = ("r", "n")
 PROPORTION = ("events", "total")
+SETS = (BINARY, CONTINUOUS, INTERVAL, CORRELATION, PROPORTION)
 
 
 def _lookup(**names: str) -> dict[str, str]:
@@ -39,6 +42,7 @@ _DESCRIPTIONS = _lookup(
     pmid="pmid, pubmed id",
     credit="credit, source, data source, taken from, citation, reference",
     ci_level="ci level, confidence level, conf level",
+    risk_of_bias="risk of bias, rob, overall risk of bias",
     excluded="excluded",
     inverted="inverted",
     swapped="swapped",
@@ -152,20 +156,11 @@ def looks_like_studies(header: list[str]) -> bool:
 
 
 def find_layout(header: list[str], name: str) -> Layout:
-    found = _with_arms_settled(_candidates(header), header, name)
-    numbers: dict[str, int] = {}
-    for roles in _sets(found):
-        for role, key in roles.items():
-            numbers[role] = _only(found[key], role, header, name)
-    if not numbers:
-        raise InputError(_lacking(found, header, name))
+    numbers = _under_our_names(header) or _under_other_names(header, name)
     measure = measure_named(header[numbers["estimate"]]) if "estimate" in numbers else None
     levels = {"90", "99"} & set(words(header[numbers["ci_lower"]])) if "ci_lower" in numbers else set()
     level = float(levels.pop()) if levels else None
     return Layout(_descriptions(header, set(numbers.values())), numbers, measure, level)
-
-
-Candidates = dict[tuple[str, str], list[int]]
 
 
 def _meaning(name: str, coded: bool) -> tuple[str, str]:
@@ -214,37 +209,42 @@ def _with_arms_settled(found: Candidates, header: list[str], name: str) -> Candi
     return {(quantity, missing if arm == own[0] else arm): at for (quantity, arm), at in found.items()}
 
 
-def _sets(found: Candidates) -> list[dict[str, tuple[str, str]]]:
-    """Each complete set of numbers that the table has."""
+def _under_our_names(header: list[str]) -> dict[str, int]:
+    """The product's own column names leave no doubt, however many sets of numbers stand side by side."""
+    names = {"_".join(words(name)): index for index, name in enumerate(header)}
+    sets = [roles for roles in SETS if all(role in names and f"{role}_2" not in names for role in roles)]
+    if sets == [PROPORTION] and any(arm for _, arm in _candidates(header) if arm in ARMS):
+        return {}  # These are only the sums of two arms.
+    return {role: names[role] for roles in sets for role in roles}
+
+
+def _under_other_names(header: list[str], name: str) -> dict[str, int]:
+    found = _with_arms_settled(_candidates(header), header, name)
+    wanted = {role: key for roles in _complete_sets(found) for role, key in roles.items()}
+    if not wanted:
+        raise InputError(_lacking(header, name))
+    for role, key in wanted.items():
+        if len(found[key]) > 1:
+            raise InputError(
+                f"{name}: {_listed(found[key], header)} could each be {role}. Keep one, and rename or "
+                'remove the rest. The columns of an arm need "treatment" or "control" in their names.'
+            )
+    return {role: found[key][0] for role, key in wanted.items()}
+
+
+def _complete_sets(found: Candidates) -> list[dict[str, tuple[str, str]]]:
     size = {arm: "n" if ("n", arm) in found else "without" for arm in ARMS}
     binary = {f"events_{arm}": ("events", arm) for arm in ARMS} | {
         f"{'total' if size[arm] == 'n' else 'without'}_{arm}": (size[arm], arm) for arm in ARMS
     }
     continuous = {f"{quantity}_{arm}": (quantity, arm) for arm in ARMS for quantity in ("mean", "sd", "n")}
-    two_arms = [binary, continuous, {role: (role, "") for role in INTERVAL}]
-    one_arm = [{"r": ("r", ""), "n": ("n", "")}, {"events": ("events", ""), "total": ("n", "")}]
-    complete = [roles for roles in two_arms if all(key in found for key in roles.values())]
-    if not complete and any(arm in ARMS for quantity, arm in found if quantity in ("events", "mean")):
-        return []
-    singles = [roles for roles in one_arm if all(key in found for key in roles.values())]
-    # Beside a comparison, plain "events" and "n" are only its sums, unless they bear our own names.
-    return complete + [roles for roles in singles if not complete or "r" in roles or len(complete) == 3]
-
-
-def _only(indexes: list[int], role: str, header: list[str], name: str) -> int:
-    exact = [index for index in indexes if words(header[index]) == role.split("_")]
-    repeated = any(re.search(r" \(\d+\)$", header[index]) for index in indexes)
-    if len(indexes) > 1 and (len(exact) != 1 or repeated or not _are_sizes(indexes, header)):
-        raise InputError(
-            f"{name}: {_listed(indexes, header)} could each be {role}. "
-            f'Keep one and rename or remove the rest; an arm\'s columns need "treatment" or "control".'
-        )
-    return exact[0] if len(indexes) > 1 else indexes[0]
-
-
-def _are_sizes(indexes: list[int], header: list[str]) -> bool:
-    """A table of mixed outcomes has both total_treatment and n_treatment."""
-    return sorted(words(header[index])[0] for index in indexes) == ["n", "total"]
+    sets = [binary, continuous, {role: (role, "") for role in INTERVAL}, {"r": ("r", ""), "n": ("n", "")}]
+    complete = [roles for roles in sets if all(key in found for key in roles.values())]
+    # Beside the columns of an arm, plain "events" and "n" are only sums.
+    has_arms = any(arm in ARMS for quantity, arm in found if quantity in ("events", "mean"))
+    if not complete and not has_arms and ("events", "") in found and ("n", "") in found:
+        return [{"events": ("events", ""), "total": ("n", "")}]
+    return complete
 
 
 def _descriptions(header: list[str], taken: set[int]) -> dict[str, int]:
@@ -260,14 +260,8 @@ def _listed(indexes: list[int], header: list[str]) -> str:
     return ", ".join(f'"{header[index]}"' for index in indexes[:12])
 
 
-def _lacking(found: Candidates, header: list[str], name: str) -> str:
-    for quantity in ("events", "n", "mean"):
-        if len(twice := found.get((quantity, ""), [])) > 1:
-            return (
-                f"{name}: it is not clear which arm {_listed(twice, header)} belong to. "
-                'Put "treatment" and "control" in their names.'
-            )
-    sets = "; or ".join(", ".join(names) for names in (BINARY, CONTINUOUS, INTERVAL, CORRELATION, PROPORTION))
+def _lacking(header: list[str], name: str) -> str:
+    sets = "; or ".join(", ".join(names) for names in SETS)
     return (
         f"{name} is not a study table: its columns are {_listed(list(range(len(header))), header)}. "
         f"It needs {sets}."

@@ -17,7 +17,7 @@ from deepcritical.library.tables.columns import (
 from deepcritical.library.tables.figures import Figures, is_missing
 from deepcritical.library.tables.grids import Grid
 from deepcritical.library.tables.unfolding import unfold
-from deepcritical.models import Design, Measure, Species, StudyRow
+from deepcritical.models import Design, Measure, RiskOfBias, Species, StudyRow
 
 # The first that fits wins: "non-randomised" holds "randomised".
 _DESIGNS: dict[Design, str] = {
@@ -38,6 +38,11 @@ _SPECIES: dict[Species, str] = {
     "human": r"human|people|patient|sapiens",
     "unknown": r"unknown",
     "animal": r"\w",
+}
+_RISKS: dict[RiskOfBias, str] = {
+    "high": "high|serious|critical",
+    "some concerns": "some|unclear|moderate",
+    "low": "low",
 }
 _SUMMARY = re.compile(r"(sub|grand )?totals?( \(.*\))?:?|overall|pooled|summary|sum", re.IGNORECASE)
 _COPIED = ("intervention", "comparator", "outcome", "time_point", "registry_id", "excluded")
@@ -80,7 +85,17 @@ class _Table:
         self.numeric = dict(layout.numbers)
         if "ci_level" in layout.descriptions:
             self.numeric["ci_level"] = layout.descriptions["ci_level"]
-        kept = {"study", "year", "design", "species", "measure", "inverted", "swapped", *_COPIED}
+        kept = {
+            "study",
+            "year",
+            "design",
+            "species",
+            "measure",
+            "risk_of_bias",
+            "inverted",
+            "swapped",
+            *_COPIED,
+        }
         taken = {at for role, at in layout.descriptions.items() if role in kept} | set(self.numeric.values())
         self.others = [at for at in range(len(grid.header)) if at not in taken]
         self.values = {
@@ -114,6 +129,7 @@ class _Table:
             year=int(year[0]) if year else None,
             design=next(_fitting(_DESIGNS, said.get("design", "")), "unknown"),
             species=next(_fitting(_SPECIES, said.get("species", "")), "unknown"),
+            risk_of_bias=next(_fitting(_RISKS, said.get("risk_of_bias", "")), "not assessed"),
             measure=measure,
             inverted=_is_yes(said.get("inverted", "")),
             swapped=_is_yes(said.get("swapped", "")),
