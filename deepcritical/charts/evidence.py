@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import product
 
 from deepcritical.charts import scales, studies
 from deepcritical.charts.chart import Chart, notice
@@ -30,29 +31,32 @@ _MOST_LINES = 8
 Placed = tuple[float, float, RowUse]
 
 
-def _findings(placed: Sequence[Placed], size: float = 9) -> list[Mark]:
+def _findings(placed: Sequence[Placed]) -> list[Mark]:
     """Shape and colour both give the stance. A finding that did not count is hollow."""
     marks: list[Mark] = []
-    for stance, (symbol, tone, name) in _LOOKS.items():
-        for hollow in (False, True):
-            chosen = [p for p in placed if p[2].stance == stance and (p[2].use == "context") == hollow]
-            if chosen:
-                points = Points(
-                    x=[x for x, _, _ in chosen],
-                    y=[y for _, y, _ in chosen],
-                    symbol=symbol,
-                    tone=tone,
-                    size=size - (stance == "neutral"),
-                    hollow=hollow,
-                    name=f"{name}, not counted" if hollow and stance != "neutral" else name,
-                    hover=[
-                        f"{short(row.study, 60)}\n{name}; {row.design}; {row.use}" for _, _, row in chosen
-                    ],
-                    ids=[row.finding_id for _, _, row in chosen],
-                )
-                if hollow and stance == "neutral":
-                    points.name = "Neutral, not counted"
-                marks.append(points)
+    for (stance, (symbol, tone, name)), hollow in product(_LOOKS.items(), (False, True)):
+        chosen = [
+            (x, y, row) for x, y, row in placed if (row.stance, row.use == "context") == (stance, hollow)
+        ]
+        if chosen:
+            named = any(isinstance(mark, Points) and mark.name == name for mark in marks)
+            points = Points(
+                x=[x for x, _, _ in chosen],
+                y=[y for _, y, _ in chosen],
+                symbol=symbol,
+                tone=tone,
+                size=8 if stance == "neutral" else 9,
+                hollow=hollow,
+                name="" if named else name,
+                hover=[f"{short(row.study, 60)}\n{name}; {row.design}; {row.use}" for _, _, row in chosen],
+                ids=[row.finding_id for _, _, row in chosen],
+            )
+            marks.append(points)
+    if any(row.use == "context" for _, _, row in placed):
+        # Plotly leaves a trace without points out of the legend, so this one lies far outside the axes.
+        marks.append(
+            Points(x=[-1e4], y=[-1e4], symbol="square", tone="ink", hollow=True, name="Hollow: not counted")
+        )
     return marks
 
 

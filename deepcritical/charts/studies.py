@@ -61,7 +61,7 @@ def _totals(analysis: MetaAnalysis, shown: int) -> list[tuple[float, str, str]]:
     """The rows under the studies: their place, name and figures."""
     measure = analysis.measure
     totals = [("Random effects", analysis.headline.text(measure))]
-    totals += [("Common effect", analysis.models["common"].text(measure))]
+    totals += [("Common effect", analysis.cross_check.text(measure))]
     if analysis.prediction:
         totals.append(("Prediction interval", f"({analysis.prediction.limits(measure)})"))
     return [(shown + 0.5 + line, *total) for line, total in enumerate(totals)] if analysis.k > 1 else []
@@ -110,9 +110,9 @@ def _columns(
 
 
 def _forest_axis(analysis: MetaAnalysis, shown: Sequence[Effect], delta: float) -> Axis:
-    """It holds every estimate, but the few widest intervals end in arrows rather than squash the rest."""
-    spare = len(shown) // 5
-    reach = [sorted(e.ci_lower for e in shown)[spare], sorted(e.ci_upper for e in shown)[-1 - spare]]
+    """It holds every estimate, but the intervals of slight studies end in arrows rather than squash the rest."""
+    weighty = [effect for effect in shown if effect.weight > 50 / analysis.k]
+    reach = [limit for effect in weighty for limit in (effect.ci_lower, effect.ci_upper)]
     summaries = [interval for interval in (analysis.headline, analysis.prediction) if interval]
     reach += [limit for interval in summaries for limit in (interval.ci_lower, interval.ci_upper)]
     reach += [effect.yi for effect in shown] + ([] if analysis.measure == "PLO" else [-delta, delta])
@@ -148,7 +148,7 @@ def _forest_panel(analysis: MetaAnalysis, shown: Sequence[Effect], delta: float,
 def _diamonds(analysis: MetaAnalysis, row: float) -> list[Mark]:
     random, common = (
         [(fit.ci_lower, y), (fit.estimate, y - 0.34), (fit.ci_upper, y), (fit.estimate, y + 0.34)]
-        for fit, y in ((analysis.headline, row), (analysis.models["common"], row + 1))
+        for fit, y in ((analysis.headline, row), (analysis.cross_check, row + 1))
     )
     centre = analysis.headline.estimate
     marks: list[Mark] = [

@@ -193,6 +193,8 @@ class MetaAnalysis(Record):
     effects: list[Effect]
     headline: Point
     """The interval to quote: see `method`."""
+    cross_check: Point
+    """The common effect that the headline is checked against: Mantel–Haenszel's where counts are sparse."""
     models: dict[str, Fit]
     """common, DL, REML and PM."""
     tau2_interval: Interval | None = None

@@ -1,6 +1,7 @@
 """The few distributions that pooling needs. `scipy.stats` would take a second to import."""
 
 import math
+from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
@@ -45,3 +46,12 @@ def chi_square_above(tail: float, df: int) -> float:
     from scipy.special import chdtri
 
     return float(chdtri(df, tail))
+
+
+def noncentrality(below: Callable[[float], float], tail: float, statistic: float) -> float:
+    """The noncentrality at which the chance of a result `below` the observed one falls to `tail`."""
+    lower, upper = 0.0, 40 * statistic + 100
+    for _ in range(60):
+        middle = (lower + upper) / 2
+        lower, upper = (middle, upper) if below(middle) > tail else (lower, middle)
+    return lower

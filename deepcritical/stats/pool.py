@@ -10,6 +10,8 @@ from deepcritical.stats import bias, counts, heterogeneity, pooling
 from deepcritical.stats.distributions import Vector
 from deepcritical.stats.effects import Cells, cells_of, uses_counts
 
+SPARSE = 5
+"""A cell below this makes counts sparse."""
 MAX_OMISSIONS = 100
 """Of a larger pool, only this many studies are left out in turn: those that pull hardest on the estimate."""
 
@@ -67,6 +69,13 @@ class Pool:
         tables = [member.cells for member in self.members if member.cells]
         return tables if len(tables) == self.k else []
 
+    @cached_property
+    def common(self) -> Point:
+        sparse = any(min(table) < SPARSE for table in self.tables)
+        exact = counts.mantel_haenszel(self.tables, self.measure) if sparse else None
+        chosen = exact or pooling.fit(*self.vectors, "common")
+        return Point(estimate=chosen.estimate, ci_lower=chosen.ci_lower, ci_upper=chosen.ci_upper)
+
     def only(self, members: Iterable[Member]) -> "Pool":
         return Pool(self.measure, list(members))
 
@@ -88,6 +97,7 @@ class Pool:
                 for effect, share in zip(self.effects, self.shares, strict=True)
             ],
             headline=self.headline,
+            cross_check=self.common,
             models={model: pooling.fit(y, v, model) for model in pooling.MODELS},
             tau2_interval=heterogeneity.q_profile(y, v) if self.k > 1 else None,
             cumulative=self._cumulative(),

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from deepcritical.models import Protocol, StudyRow
+from deepcritical.models import Outcome, Protocol, StudyRow
 from deepcritical.stats.pool import Pool
 from deepcritical.stats.rule.claim import Claim
 from deepcritical.stats.rule.eligibility import Entry, by_study
 from deepcritical.stats.rule.votes import Tally
-from deepcritical.stats.rule.wording import count, listed, quoted
+from deepcritical.stats.rule.wording import article, count, listed, quoted
 
 NOT_CAUSE = "The studies are observational, so these data alone do not establish cause."
 
@@ -18,9 +18,15 @@ _INACTIVE = re.compile(
 )
 
 
+def association(outcome: Outcome) -> str:
+    return f"The association is {outcome}, but these data alone do not establish cause."
+
+
 def about_studies(rows: Sequence[StudyRow], protocol: Protocol, assumed_design: str) -> Iterator[str]:
     def some(number: int) -> str:
-        return "the study" if len(rows) == 1 else f"{number} of the {len(rows)} studies"
+        if number == len(rows):
+            return "the study" if number == 1 else f"the {number} studies"
+        return f"{number} of the {len(rows)} studies"
 
     if unstated := sum(row.design == "unknown" for row in rows):
         yield f"The design of {some(unstated)} is not stated. {assumed_design}"
@@ -43,7 +49,7 @@ def about_pool(pool: Pool, claim: Claim) -> Iterator[str]:
     if claim.warning:
         yield claim.warning
     if claim.delta(pool.headline) is None:
-        yield "A raw difference has no default δ. Until one is set, no result can show an effect too small to matter."
+        yield "A raw difference has no default δ. Without one, no effect can be called too small to matter."
     if pool.measure == "MD" and pool.k > 1:
         yield "Mean differences were pooled on the assumption that every study uses the same unit."
     yield from _without_quasi_randomised(pool, claim)
@@ -66,7 +72,8 @@ def _without_quasi_randomised(pool: Pool, claim: Claim) -> Iterator[str]:
         same = claim.agree(rest.headline, pool.headline)
         reading = "reads the same way" if same else f"alone would read as {claim.outcome(rest.headline)}"
         trials = count(quasi, "quasi-randomised trial", "quasi-randomised trials")
-        yield f"Without the {trials}, the others give {'an' if pool.measure == 'OR' else 'a'} {quoted(pool.measure, rest.headline)}, which {reading}."
+        estimate = article(quoted(pool.measure, rest.headline))
+        yield f"Without the {trials}, the others give {estimate}, which {reading}."
 
 
 def about_the_rest(entries: Sequence[Entry]) -> Iterator[str]:

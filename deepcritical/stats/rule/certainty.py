@@ -63,15 +63,16 @@ def rate(pool: Pool, claim: Claim, others: Tally) -> Rating:
     for concern, why in _concerns(pool, claim):
         rating.drop(concern, why)
     _rate_bias(rating, pool)
+    cause = LEVELS[max(LOW - (HIGH - rating.level), 0)]
+    if any(row.risk_of_bias == "not assessed" for row in pool.rows):
+        assessed = sum(row.risk_of_bias != "not assessed" for row in pool.rows)
+        rating.cap(MODERATE, "risk of bias is not assessed" + " for every study" * bool(assessed))
     if causal and association:
-        cause = LEVELS[max(LOW - (HIGH - rating.level), 0)]
         rating.cap(LOW, f"the claim is causal and the data observational. As evidence of cause it is {cause}")
     elif causal and share(pool, lambda row: row.design == "unknown") > 0.5:
         rating.cap(LOW, "most of the weight lies in studies whose design is not stated")
     elif causal and not any(family(row) == "trials" for row in pool.rows):
         rating.cap(LOW, "the claim is causal and no study is a trial in people")
-    if any(row.risk_of_bias == "not assessed" for row in pool.rows):
-        rating.cap(MODERATE, "risk of bias has not been assessed for every study")
     if pool.k <= 2:
         rating.cap(LOW, "there is a single study" if pool.k == 1 else "there are only two studies")
     _rate_coverage(rating, pool, claim, others)

@@ -7,7 +7,7 @@ from deepcritical.models import Outcome, Protocol, Verdict
 from deepcritical.stats.rule import caveats
 from deepcritical.stats.rule.eligibility import OBSERVATIONAL, Entry, by_study, tier
 from deepcritical.stats.rule.votes import AGREEMENT, Ballot, Tally
-from deepcritical.stats.rule.wording import count, listed
+from deepcritical.stats.rule.wording import count, fragility, leans, listed
 
 CLEAR = 0.5
 """A study that decides alone must have been read with at least this confidence."""
@@ -26,7 +26,7 @@ def verdict_of(ballot: Ballot, entries: Sequence[Entry], protocol: Protocol) -> 
     association = protocol.claim == "causal" and all(row.design in OBSERVATIONAL for row in rows)
     reason = _reason(tally, protocol, doubt)
     if association and decided:
-        reason += f" The association is {outcome}, but these data alone do not establish cause."
+        reason += f" {caveats.association(outcome)}"
     notes = [caveats.NOT_CAUSE] if association else []
     if ballot.outranked.size:
         notes.append(f"Outranked, among studies of weaker design: {ballot.outranked}.")
@@ -79,7 +79,8 @@ def _reason(tally: Tally, protocol: Protocol, doubt: str) -> str:
     if tally.size == 1:
         found = f"A single study ({tally.entries[0].row.study}) {str(tally).removeprefix('1 ')}"
     elif tally.size in (len(tally.majority), tally.nulls):
-        found = f"{'Both' if tally.size == 2 else f'All {tally.size}'} direct {noun} {str(tally).partition(' ')[2]}"
+        every = "Both" if tally.size == 2 else f"All {tally.size}"
+        found = f"{every} direct {noun} {str(tally).partition(' ')[2]}"
     else:
         found = f"Of {tally.size} direct {noun}, {tally}"
     if doubt:
@@ -88,9 +89,8 @@ def _reason(tally: Tally, protocol: Protocol, doubt: str) -> str:
         return f"{found}. The verdict is qualitative: it rests on quoted findings, not on pooled numbers."
     if not tally.majority:
         return f"{found}. Without an interval that excludes an effect that matters, that settles nothing."
-    leans = "neither way" if tally.leaning == "neither" else f"{tally.leaning} the hypothesis"
     trouble = "The studies disagree" if tally.is_split else "That is not clear agreement"
-    return f"{found}. {trouble}; read qualitatively, the evidence leans {leans}."
+    return f"{found}. {trouble}; read qualitatively, the evidence {leans(tally.leaning)}."
 
 
 def _would_change(tally: Tally, outcome: Outcome, flips: Sequence[str]) -> str:
@@ -102,13 +102,7 @@ def _would_change(tally: Tally, outcome: Outcome, flips: Sequence[str]) -> str:
         text = (
             f"{needed} of equal strength on the other side would change the verdict, as could pooled numbers."
         )
-    if tally.size == 1:
-        return f"{text} It rests on one study."
-    if flips:
-        return (
-            f"{text} Omitting {'any one of ' if len(flips) > 1 else ''}{listed(flips)} changes the verdict."
-        )
-    return f"{text} Omitting any one study does not change the verdict."
+    return f"{text} {fragility(flips, tally.size, tally.size)}"
 
 
 def _no_evidence(entries: Sequence[Entry]) -> Verdict:
@@ -123,7 +117,7 @@ def _no_evidence(entries: Sequence[Entry]) -> Verdict:
         aside = listed([f"{number} {kind}" for kind, number in kinds.most_common()], len(kinds))
         reason = f"No eligible study tests the hypothesis directly (findings set aside: {aside})."
         if leaning != "neither":
-            reason += f" What there is leans {leaning} it."
+            reason += f" What there is {leans(leaning)}."
     return Verdict(
         verdict="inconclusive",
         certainty="very low",

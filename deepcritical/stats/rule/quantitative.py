@@ -4,20 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from deepcritical.models import Outcome, Pooled, Verdict
-from deepcritical.models.pooling import RATIOS, Point, readable
-from deepcritical.stats import counts, pooling
+from deepcritical.models.pooling import RATIOS, readable
 from deepcritical.stats.pool import Pool
 from deepcritical.stats.rule import caveats, outlook
 from deepcritical.stats.rule.certainty import Rating, is_observational, rate
 from deepcritical.stats.rule.claim import Claim
 from deepcritical.stats.rule.selection import family
 from deepcritical.stats.rule.votes import Tally
-from deepcritical.stats.rule.wording import count, listed, number, quoted
+from deepcritical.stats.rule.wording import article, count, fragility, leans, listed, number, quoted
 
 INTERVAL, CROSS_CHECK, CERTAINTY = "reading the interval", "cross-check of the models", "certainty rating"
-
-SPARSE = 5
-"""A cell below this makes counts sparse."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +21,6 @@ class Judgment:
     pool: Pool
     claim: Claim
     others: Tally
-
-    @cached_property
-    def common(self) -> Point:
-        tables = self.pool.tables
-        sparse = any(min(table) < SPARSE for table in tables)
-        exact = counts.mantel_haenszel(tables, self.pool.measure) if sparse else None
-        return exact or pooling.fit(*self.pool.vectors, "common")
 
     @cached_property
     def rating(self) -> Rating:
@@ -42,7 +31,7 @@ class Judgment:
         """The step that decides."""
         if self.claim.outcome(self.pool.headline) == "inconclusive":
             return INTERVAL
-        if self.pool.k > 1 and not self.claim.agree(self.pool.headline, self.common):
+        if self.pool.k > 1 and not self.claim.agree(self.pool.headline, self.pool.common):
             return CROSS_CHECK
         return CERTAINTY if self.rating.certainty == "very low" else INTERVAL
 
@@ -57,7 +46,7 @@ class Judgment:
     @property
     def wants_data(self) -> bool:
         """Inconclusive because the studies are few or small, and not because they differ."""
-        differ = self.pool.random.Q_p < 0.10 and self.claim.outcome(self.common) != "inconclusive"
+        differ = self.pool.random.Q_p < 0.10 and self.claim.outcome(self.pool.common) != "inconclusive"
         return self.outcome == "inconclusive" and self.step == INTERVAL and not differ
 
     @property
@@ -98,7 +87,7 @@ def verdict_of(judgment: Judgment) -> Verdict:
         delta_is_default=claim.own_delta is None,
         certainty_reasons=rating.reasons,
         caveats=_caveats(judgment),
-        would_change=f"{_would_change(judgment, size)} {_fragility(pool, flips)}".strip(),
+        would_change=f"{_would_change(judgment, size)} {fragility(flips, pool.k, len(pool.omissions))}".strip(),
         flips_without=flips,
         trial_size=size,
         analysis=pool.analysis(),
@@ -110,9 +99,7 @@ def source(pool: Pool) -> str:
     families = {family(row) for row in pool.rows}
     estimate = quoted(pool.measure, pool.headline)
     if pool.k == 1:
-        return (
-            f"A single study ({pool.rows[0].study}) gives {'an' if pool.measure == 'OR' else 'a'} {estimate}"
-        )
+        return f"A single study ({pool.rows[0].study}) gives {article(estimate)}"
     return f"{pool.k} {families.pop() if len(families) == 1 else 'studies'} give a pooled {estimate}"
 
 
@@ -120,8 +107,8 @@ def _reason(judgment: Judgment) -> str:
     pool = judgment.pool
     if judgment.step == CROSS_CHECK:
         return (
-            f"The models disagree. {source(pool)} under random effects, but {judgment.common.text(pool.measure)} "
-            "under a common effect, which gives more weight to the largest studies."
+            f"The models disagree. {source(pool)} under random effects, but "
+            f"{pool.common.text(pool.measure)} under a common effect, which weights large studies more."
         )
     reason = f"{source(pool)}. {_reading(judgment)}"
     if judgment.step == CERTAINTY:
@@ -131,8 +118,7 @@ def _reason(judgment: Judgment) -> str:
             f"{reason}. The association is {judgment.outcome}, but these data alone do not establish cause."
         )
     if judgment.outcome == "inconclusive":
-        leaning = judgment.claim.leaning(pool.headline)
-        return f"{reason}; the estimate leans {'neither way' if leaning == 'neither' else f'{leaning} the hypothesis'}."
+        return f"{reason}; the estimate {leans(judgment.claim.leaning(pool.headline))}."
     return f"{reason}."
 
 
@@ -142,7 +128,8 @@ def _reading(judgment: Judgment) -> str:
     change, reverse = ("an increase", "a decrease")[:: claim.sign(point)]
     if claim.measure == "ZCOR":
         change, reverse = ("a positive correlation", "a negative correlation")[:: claim.sign(point)]
-    size = f"the {'size that the hypothesis names' if claim.strict else 'effect that matters'} ({judgment.delta})"
+    size = "the size that the hypothesis names" if claim.strict else "the effect that matters"
+    size += f" ({judgment.delta})"
     role = "which the hypothesis denies" if protocol.negated else "as predicted"
     if shows == "effect":
         return f"This shows {change}, {role}" + (f", and the estimate reaches {size}" if claim.strict else "")
@@ -153,7 +140,8 @@ def _reading(judgment: Judgment) -> str:
             f"not {change}" if protocol.negated else "the opposite of the prediction"
         )
     if shows == "too small":
-        rules_out = f"The interval rules out {'a change' if protocol.direction == 'any' else change} as large as {size}"
+        either = "a change" if protocol.direction == "any" else change
+        rules_out = f"The interval rules out {either} as large as {size}"
         return rules_out if claim.strict else f"{rules_out}, so any such effect is too small to matter"
     if claim.oriented(point, point)[0] > 0:
         return f"This shows {change}, but the estimate falls short of {size}, which the interval still allows"
@@ -167,13 +155,12 @@ def _caveats(judgment: Judgment) -> list[str]:
     found = [caveats.NOT_CAUSE] if judgment.only_association else []
     if others.size:
         minority = ", so the numbers cover a minority" if others.size > pool.k else ""
+        more = count(others.size, "more direct study", "more direct studies")
+        found.append(f"{more} could not be pooled{minority}: {others}.")
+    if judgment.step == INTERVAL and pool.k > 1 and not claim.agree(pool.headline, pool.common):
         found.append(
-            f"{count(others.size, 'more direct study', 'more direct studies')} could not be pooled{minority}: {others}."
-        )
-    if judgment.step == INTERVAL and pool.k > 1 and not claim.agree(pool.headline, judgment.common):
-        found.append(
-            f"A common-effect model gives {judgment.common.text(pool.measure)}, which would read as "
-            f"{claim.outcome(judgment.common)}, but allows for no differences between studies."
+            f"A common-effect model gives {pool.common.text(pool.measure)}, which would read as "
+            f"{claim.outcome(pool.common)}, but allows for no differences between studies."
         )
     stated = any(row.design != "unknown" for row in pool.rows)
     assumed = (
@@ -196,7 +183,8 @@ def _would_change(judgment: Judgment, size: int | None) -> str:
     if judgment.wants_data:
         aim = f"would have 80% power to detect the effect that matters ({judgment.delta})"
         if size:
-            return f"A {'trial' if claim.protocol.claim == 'causal' else 'study'} of about {size:,} participants {aim}."
+            study = "trial" if claim.protocol.claim == "causal" and not judgment.only_association else "study"
+            return f"A {study} of about {size:,} participants {aim}."
         if pool.measure in RATIOS and (information := outlook.information_needed(pool, claim)):
             return f"A study with about {outlook.rounded(4 * information):,} events {aim}."
         if claim.delta(point) is None:
@@ -216,12 +204,3 @@ def _would_change(judgment: Judgment, size: int | None) -> str:
     limit = number(pool.measure, claim.sign(point) * nearest)
     smaller = f", or if an effect as small as {limit} mattered" if nearest > 0 and not claim.strict else ""
     return f"The verdict would change if new studies moved the interval to include {judgment.delta}{smaller}."
-
-
-def _fragility(pool: Pool, flips: list[str]) -> str:
-    if pool.k == 1:
-        return "It rests on one study."
-    if not flips:
-        among = "" if len(pool.omissions) == pool.k else f" of the {len(pool.omissions)} most influential"
-        return f"Omitting any one study{among} does not change the verdict."
-    return f"Omitting {'any one of ' if len(flips) > 1 else ''}{listed(flips)} changes the verdict."

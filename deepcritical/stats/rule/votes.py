@@ -90,7 +90,7 @@ def _noted(entry: Entry, reason: str) -> str:
 
 
 def poll(entries: Sequence[Entry], protocol: Protocol, weakest: int | None = None) -> Ballot:
-    """Direct studies vote, down to the tier `weakest`, which by default is the strongest that has a result."""
+    """Direct studies vote down to the tier `weakest`: by default, only the strongest with a result."""
     voters, silent = [], {}
     for best, *others in by_study(entries):
         silent |= dict.fromkeys(others, second_report(best))

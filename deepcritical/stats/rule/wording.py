@@ -28,3 +28,23 @@ def number(measure: Measure, value: float) -> str:
 def quoted(measure: Measure, point: Point) -> str:
     """Such as "risk ratio of 0.49 (95% CI 0.33 to 0.73)"."""
     return f"{MEASURE_NAMES[measure]} of {number(measure, point.estimate)} (95% CI {point.limits(measure)})"
+
+
+def article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+
+def leans(leaning: str) -> str:
+    return {"for": "leans towards the hypothesis", "against": "leans against the hypothesis"}.get(
+        leaning, "leans neither way"
+    )
+
+
+def fragility(flips: Sequence[str], studies: int, tried: int) -> str:
+    """Whether omitting one study changes the verdict."""
+    if studies == 1:
+        return "It rests on one study."
+    if flips:
+        return f"Omitting {'any one of ' if len(flips) > 1 else ''}{listed(flips)} changes the verdict."
+    among = "" if tried == studies else f" of the {tried} most influential"
+    return f"Omitting any one study{among} does not change the verdict."
