@@ -7,7 +7,7 @@ from deepcritical.charts.marks import DARK, LIGHT, TEXT_SIZE, Areas, Axis, Drawi
 
 Json = dict[str, Any]
 
-_FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
+_FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 _ANCHORS = {"left": "middle right", "center": "middle center", "right": "middle left"}
 _CLEAR = "rgba(0,0,0,0)"
 
@@ -42,7 +42,7 @@ def figure(drawing: Drawing, dark: bool) -> Json:
             "hoverinfo": "skip",
         }
         traces += [shared | _trace(mark, colours) for mark in panel.marks]
-    return {"data": traces, "layout": layout, "config": {"displayModeBar": False, "responsive": True}}
+    return {"data": traces, "layout": layout, "config": {"displayModeBar": False}}
 
 
 def _text(text: str) -> str:

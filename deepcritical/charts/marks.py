@@ -1,4 +1,4 @@
-"""The parts of a chart. Coordinates are always linear: a log axis is a linear one with its own tick labels."""
+"""The parts of a chart. Coordinates are linear: a log axis differs only in its tick labels."""
 
 from typing import Annotated, Literal
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from deepcritical.charts.marks import Axis
 from deepcritical.models import Measure
@@ -45,9 +46,8 @@ def effects(measure: Measure, values: Sequence[float]) -> Axis:
     for choice in choices:
         ticks = [(analysed(measure, value), _tick(value)) for value in choice]
         axis.ticks = [tick for tick in ticks if axis.start <= tick[0] <= axis.end]
-        places = [axis.start, *(place for place, _ in axis.ticks), axis.end]
         crowded = any(
-            b - a < (axis.end - axis.start) / 9 for a, b in zip(places[1:], places[2:-1], strict=False)
+            b - a < (axis.end - axis.start) / 9 for a, b in pairwise(place for place, _ in axis.ticks)
         )
         if len(axis.ticks) <= _MOST_TICKS and not crowded:
             break

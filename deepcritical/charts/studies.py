@@ -110,7 +110,7 @@ def _columns(
 
 
 def _forest_axis(analysis: MetaAnalysis, shown: Sequence[Effect], delta: float) -> Axis:
-    """It holds every estimate, but the intervals of slight studies end in arrows rather than squash the rest."""
+    """It holds every estimate. The intervals of slight studies end in arrows, not to squash the rest."""
     weighty = [effect for effect in shown if effect.weight > 50 / analysis.k]
     reach = [limit for effect in weighty for limit in (effect.ci_lower, effect.ci_upper)]
     summaries = [interval for interval in (analysis.headline, analysis.prediction) if interval]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from statistics import NormalDist
+from typing import SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,10 +49,10 @@ def chi_square_above(tail: float, df: int) -> float:
     return float(chdtri(df, tail))
 
 
-def noncentrality(below: Callable[[float], float], tail: float, statistic: float) -> float:
+def noncentrality(below: Callable[[float], SupportsFloat], tail: float, statistic: float) -> float:
     """The noncentrality at which the chance of a result `below` the observed one falls to `tail`."""
     lower, upper = 0.0, 40 * statistic + 100
     for _ in range(60):
         middle = (lower + upper) / 2
-        lower, upper = (middle, upper) if below(middle) > tail else (lower, middle)
+        lower, upper = (middle, upper) if float(below(middle)) > tail else (lower, middle)
     return lower

@@ -26,7 +26,7 @@ def test_two_groups_match_welch():
 
 def test_more_groups_match_the_analysis_of_variance():
     result = stats.compare_groups(DATA, "level", "arm")
-    samples = [values for _, values in DATA.groupby("arm").level]
+    samples = [values for _, values in DATA.groupby("arm")["level"]]
     assert result.tests["Welch's ANOVA"] == pytest.approx(scipy.f_oneway(*samples, equal_var=False).pvalue)
     f, explained = scipy.f_oneway(*samples).statistic, result.effects["Variance explained (η²)"]
     assert explained.estimate == pytest.approx(2 * f / (2 * f + 57))

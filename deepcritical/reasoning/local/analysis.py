@@ -10,7 +10,7 @@ from deepcritical.nlp.words import stems
 
 _CORRELATION = re.compile(r"correlat|proportional|(?:rise|fall|increase|decrease|var|scale)\w* with", re.I)
 _IDENTIFIER = re.compile(
-    r"(?:.* )?id|unnamed.*|(?:index|row|no|(?:patient|subject|participant|sample|mouse|animal)(?: no| number)?)"
+    r"(?:.* )?id|unnamed.*|index|row|no|(?:patient|subject|participant|sample|mouse|animal)(?: no| number)?"
 )
 _GROUPING = re.compile(
     r"\b(?:group|arm|treatment|treated|condition|intervention|exposure|exposed|genotype)\b"

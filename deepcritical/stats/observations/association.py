@@ -57,10 +57,10 @@ def cross_tabulate(frame: "DataFrame", group: str, outcome: str, reference: obje
     summary = f"Cramér's V is {stated(effects[next(iter(effects))])}; χ² p {p_value(p)}."
     if table.shape == (2, 2):
         effects = _two_by_two(table) | effects
-        tests = {"Fisher's exact": (p := float(fisher_exact(table.astype(int)).pvalue))} | tests
+        tests = {"Fisher's exact": (exact := float(fisher_exact(table.astype(int)).pvalue))} | tests
         summary = (
             f'The risk ratio of {outcome} "{label(outcomes[1])}" is {stated(effects["Risk ratio"])} '
-            f"for {label(groups[1])} against {label(groups[0])}; p {p_value(p)}."
+            f"for {label(groups[1])} against {label(groups[0])}; p {p_value(exact)}."
         )
         notes += ["A cell is empty, so 0.5 was added to each for the ratios."] * (not table.all())
     elif expected.min() < 5:

@@ -40,8 +40,8 @@ def compare_groups(frame: "DataFrame", value: str, by: str, reference: object = 
         if all(np.ptp(sample) for sample in samples):
             tests["Welch's ANOVA"] = _welch_anova(samples)
         tests["Kruskal–Wallis"] = float(kruskal(*samples).pvalue)
-        test, p = next(iter(tests.items()))
-        summary = f"The {len(groups)} groups explain a share of {stated(explained)} of the variance; {test} p {p_value(p)}."
+        p = next(iter(tests.values()))
+        summary = f"The share of variance that the groups explain is {stated(explained)}; p {p_value(p)}."
         notes.append(f"The differences' intervals are widened for {len(others)} comparisons (Bonferroni).")
     description = [[by, "n", "Mean", "SD", "Median"]] + [
         [name, f"{len(x):,}", *map(printed, (x.mean(), x.std(ddof=1), float(np.median(x))))]

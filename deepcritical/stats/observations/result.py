@@ -96,7 +96,7 @@ def label(level: object) -> str:
 
 
 def levels_of(rows: "DataFrame", column: str, reference: object = None) -> list[Any]:
-    """A column's values, sorted, with the reference first: the one given, or one that reads like a control."""
+    """A column's values, sorted, after the reference: the one given, or one that reads like a control."""
     found = rows[column].unique().tolist()
     if not 2 <= len(found) <= MAX_LEVELS:
         raise InputError(

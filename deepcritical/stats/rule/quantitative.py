@@ -87,7 +87,7 @@ def verdict_of(judgment: Judgment) -> Verdict:
         delta_is_default=claim.own_delta is None,
         certainty_reasons=rating.reasons,
         caveats=_caveats(judgment),
-        would_change=f"{_would_change(judgment, size)} {fragility(flips, pool.k, len(pool.omissions))}".strip(),
+        would_change=f"{_would_change(judgment, size)} {fragility(flips, pool.k, len(pool.omissions))}",
         flips_without=flips,
         trial_size=size,
         analysis=pool.analysis(),
@@ -114,9 +114,7 @@ def _reason(judgment: Judgment) -> str:
     if judgment.step == CERTAINTY:
         return f"{reason}, but certainty is very low because of {listed(judgment.rating.concerns, 6)}."
     if judgment.only_association and judgment.outcome != "inconclusive":
-        return (
-            f"{reason}. The association is {judgment.outcome}, but these data alone do not establish cause."
-        )
+        return f"{reason}. {caveats.association(judgment.outcome)}"
     if judgment.outcome == "inconclusive":
         return f"{reason}; the estimate {leans(judgment.claim.leaning(pool.headline))}."
     return f"{reason}."

@@ -91,7 +91,8 @@ def _noted(entry: Entry, reason: str) -> str:
 
 def poll(entries: Sequence[Entry], protocol: Protocol, weakest: int | None = None) -> Ballot:
     """Direct studies vote down to the tier `weakest`: by default, only the strongest with a result."""
-    voters, silent = [], {}
+    voters = []
+    silent: dict[Entry, str] = {}
     for best, *others in by_study(entries):
         silent |= dict.fromkeys(others, second_report(best))
         if best.stance == "neutral" and not best.null:
