@@ -28,18 +28,20 @@ _INACTIVE = (
     r"|(?:treatment|care)[- ]as[- ]usual|(?-i:TAU|SOC|PBO)|no[- ](?:treatment|intervention)|untreated|unexposed"
 )
 _NOTHING_ACTIVE = re.compile(
-    rf"\b(?:{_INACTIVE})\b|^(?:the |an? )?(?:controls?|observation|none|no|not|without|never)\b|\bcontrol (?:group|arm)",
+    rf"\b(?:{_INACTIVE})\b|^(?:the |an? )?(?:controls?|observation|none|no|not|without|never)\b|\bcontrol (?:group|arm)|\bobservation\b",
     re.I,
 )
-_PLACEBO = re.compile(rf"\b(?:{_INACTIVE})\b(?![- ]controlled)|\bobservation(?= {_GROUP}| \()", re.I)
+_PLACEBO = re.compile(
+    rf"\b(?:{_INACTIVE})\b(?![- ]controlled)|\bobservation(?= {_GROUP}| and | ?[(,;).])", re.I
+)
 _CONTROL = re.compile(
     rf"\b(?:(?:control|comparison|comparator|reference|standard|conventional)(?=[- ](?:and |{_GROUP}|{PEOPLE})| ?[(),;]|\.?$)"
-    r"|controls|(?:(?<=its )|(?<=with )|(?<=versus )|(?<=vs )|(?<=vs\. ))control)\b",
+    r"|controls|(?:(?<=its )|(?<=with )|(?<=versus )|(?<=vs )|(?<=vs\. )|(?<=\d ))control)\b",
     re.I,
 )
 _INTERVENTION = re.compile(
-    rf"\b(?:intervention|experimental|treatment|treated|study|test|active)"
-    rf"(?= (?:(?:group|arm|condition)\b|{PEOPLE}|(?:and|vs\.?|versus|than|or) (?:in )?(?:the )?control)| ?\(n ?=)",
+    rf"(?<![\w-])(?:intervention|experimental|treatment|treated|study|test|active)"
+    rf"(?= (?:(?:group|arm|condition)\b|{PEOPLE}|(?:and|vs\.?|versus|than|or) (?:in )?(?:the )?control)| ?\(n ?=)|(?<=\d )intervention\b",
     re.I,
 )
 _COMBINATION = re.compile(
@@ -52,12 +54,14 @@ _NOT_A_NAME = (
     r"|same|other|and|or|to|by|with|treatment|study|parallel|any|neither|its|their)\b)"
 )
 _UNKNOWN = re.compile(
-    rf"\b{_NOT_A_NAME}[^\W_]++(?=[- ]{_GROUP}|-treated)|(?:(?<=receiving )|(?<=treated with )){_NOT_A_NAME}[^\W\d]\w*+",
+    rf"\b{_NOT_A_NAME}[^\W_]++(?=[- ]{_GROUP}|-treated)|(?:(?<=receiving )|(?<=treated with )){_NOT_A_NAME}[^\W\d]\w*+"
+    r"|(?:(?<=\d with )|(?<=\) with )|(?<=\) for )|(?<=assigned to ))(?-i:[A-Z][A-Z\d/+-]++)(?![a-z])",
     re.I,
 )
 _JOINS_A_NAME = re.compile(r"[\s‐‑–\-/+]{1,3}(?:(?:plus|of)[ -])?")
 _NEGATION = re.compile(
-    r"\b(?:no|non|not?(?: receiv\w+| given| tak\w+| use)|without|never|sham|control)[\s‐-]?$", re.I
+    r"\b(?:no|non|not?(?: treated with| receiv\w+| given| tak\w+| use)|without|never|sham|control)[\s‐-]?$",
+    re.I,
 )
 _FRAME_BEFORE = re.compile(
     r"(?:\b(?:with|receiv\w+|given|underwent|to|for|in|after|on|vs\.?|versus|than|or|between)|[(;]) ?(?:the |an? )?$",
@@ -68,6 +72,7 @@ _FRAME_AFTER = re.compile(
 )
 _PEOPLE_AFTER = re.compile(rf" {PEOPLE}", re.I)
 _PREFIXED = re.compile(r"\b(?:un|non-?|never[- ])([a-z]{4,})", re.I)
+_ASIDE = re.compile(r" \([^()]*\)")
 _ALONE = re.compile(r"[ -](?:alone|only|monotherapy)\b", re.I)
 # "Group A (n = 20) received aspirin", and "aspirin 75 mg daily (group A".
 _LABEL_THEN_NAME = re.compile(
@@ -77,7 +82,7 @@ _LABEL_THEN_NAME = re.compile(
 )
 _NAME_THEN_LABEL = re.compile(r"(?:(?! or | and |versus)[^();]){0,50}\((?:n ?= ?\d+[,;] )?(?:the )?", re.I)
 _SHORT_NAME = re.compile(
-    rf"(?: [\w-]++){{0,3}}? ?[(\[](?:n ?= ?\d+[,;] )?([a-z]?[A-Z][\w+-]{{0,11}})(?=[)\];,]| {_GROUP})"
+    rf"(?: (?!(?:with|or|and|versus|vs|plus|to|in|for|of|on)\b)[\w-]++){{0,2}}? ?[(\[](?:n ?= ?\d+[,;] )?([a-z]?[A-Z][\w+-]{{0,11}})(?=[)\];,]| {_GROUP})"
 )
 
 
@@ -122,7 +127,7 @@ class Arms:
         self, protocol: Protocol, sentences: Sequence[str], abbreviations: Mapping[str, str]
     ) -> None:
         self._abbreviations = abbreviations
-        active, against = protocol.exposure, protocol.comparator
+        active, against = (_ASIDE.sub("", part) for part in (protocol.exposure, protocol.comparator))
         self._turned = bool(_NOTHING_ACTIVE.match(active) and against and not _NOTHING_ACTIVE.search(against))
         if self._turned:  # As in "placebo against aspirin".
             active, against = against, active
@@ -138,7 +143,9 @@ class Arms:
         self._doses = exposure - comparator - self._exposure - outcome
         self._given_alone = bool(_ALONE.search(active))
         self._labels: dict[str, Side] = {}
-        self._short_names: dict[str, Side] = {}
+        self._short_names: dict[str, Side] = (
+            dict.fromkeys(_SHORT_NAME.findall(protocol.exposure), "treatment") if not self._turned else {}
+        )
         self.head_to_head = bool(self._comparator) and not inactive
         self.in_both = False
         """Whether the control arm was given the exposure too."""
@@ -152,6 +159,8 @@ class Arms:
         """The sides that an arm with an unknown name must be on, if the other arm is known."""
         if two_arms and not self.head_to_head and self._covered(subject, self._exposure):
             self.by_elimination.add("control" if self._turned else "treatment")
+        if two_arms and re.fullmatch(r"(?:the |a )?controls?(?: group| arm)?", against, re.I):
+            self.by_elimination.add("control")
         if (
             two_arms
             and self.head_to_head
@@ -243,7 +252,14 @@ class Arms:
                 ):
                     runs.append([])
                 runs[-1].append(word)
-        return (run for run in runs if any(word.stems & known and not word.text.isdigit() for word in run))
+        return (
+            run
+            for run in runs
+            if any(
+                word.stems & known and (len(word.text) > 1 or len(known) == 1) and not word.text.isdigit()
+                for word in run
+            )
+        )
 
     def _side_named(self, stems: frozenset[str], negated: bool) -> Side | None:
         exposure, comparator = len(stems & self._exposure), len(stems & self._comparator)

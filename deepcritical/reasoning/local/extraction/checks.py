@@ -47,7 +47,7 @@ _LESS_OF = re.compile(
     r"\b(?:low(?:er)?|reduced|decreased|less|poor|insufficient|stopping) (?:\w+ ){0,2}$", re.I
 )
 _LARGEST_PLAUSIBLE_SMD = 2.0
-_MOST_WORDS_AROUND_BARE_COUNTS = 8
+_MOST_WORDS_AROUND_BARE_COUNTS = 10
 _SMALLEST_SHARE_OF_AN_ARM = 0.6
 
 

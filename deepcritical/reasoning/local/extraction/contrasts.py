@@ -22,7 +22,7 @@ FRAME = stem_set(
 """Words that carry a result without saying what was measured."""
 
 _AGAINST = re.compile(
-    r"\b(?:vs?\b\.?|versus|(?:as )?compared|in comparison|(?<!more )(?<!less )(?<!other )than|against|whereas|while|but|relative to)",
+    r"\b(?:vs?\b\.?|versus|(?:as )?compared|in comparison|(?<!more )(?<!less )(?<!other )than|against|similar to|whereas|while|but|relative to)",
     re.I,
 )
 _LISTED = [re.compile(r"\band\b"), re.compile(r";"), re.compile(r",")]
@@ -76,6 +76,12 @@ class Contrast:
         best = max((arm.fit for _, arm in found), default=0)
         return [(figure, arm) for figure, arm in found if arm.fit == best]
 
+    def eliminate(self, sides: set[Side]) -> None:
+        """In a trial of two arms, "the dalteparin group" against placebo is the heparin that the title names."""
+        known = [arm.side for arm in self.arms if arm and arm.side != "other"]
+        if len(self.arms) == 2 and len(known) == 1 and (side := OPPOSITE[known[0]]) in sides:
+            self.arms = [replace(arm, side=side) if arm and arm.side == "other" else arm for arm in self.arms]
+
 
 @dataclass(frozen=True)
 class Sentence:
@@ -83,8 +89,6 @@ class Sentence:
     quantities: list[Quantity]
     mentions: list[Mention]
     contrasts: list[Contrast]
-    sized: Contrast
-    """Its figures of the form "n = 20"."""
 
 
 def parse(passage: Passage, arms: Arms) -> Sentence:
@@ -92,10 +96,9 @@ def parse(passage: Passage, arms: Arms) -> Sentence:
     found = quantities(text)
     mentions = arms.mentions(text) if found else []
     compared = _contrasts(text, found, mentions)
-    sized = _sized(text, [each for each in found if each.kind == "size"], mentions)
-    for contrast in (*compared, sized):
-        _eliminate(contrast, arms.by_elimination)
-    return Sentence(passage, found, mentions, compared, sized)
+    for contrast in compared:
+        contrast.eliminate(arms.by_elimination)
+    return Sentence(passage, found, mentions, compared)
 
 
 def _contrasts(text: str, found: list[Quantity], mentions: list[Mention]) -> list[Contrast]:
@@ -104,6 +107,8 @@ def _contrasts(text: str, found: list[Quantity], mentions: list[Mention]) -> lis
     result = _grouped(
         blanked(plain, mentions), [each for each in found if each.kind not in ("aside", "size")]
     )
+    for contrast in result:
+        _drop_grand_total(contrast.figures, mentions)
     for before, after in pairwise(result):
         after.start = before.last
     for before, after in pairwise(each for each in result if each.compares):
@@ -152,8 +157,7 @@ def _grouped(text: str, found: list[Quantity]) -> list[Contrast]:
             current.figures.append(quantity)
         elif not (current and _is_remark(current, quantity, text)):
             result.append(Contrast([quantity]))
-    for contrast in result:
-        _drop_grand_total(contrast.figures)
+
     return [each for each in result if each.compares or not each.figures[0].is_bare]
 
 
@@ -161,7 +165,13 @@ def _is_remark(current: Contrast, quantity: Quantity, text: str) -> bool:
     """A figure in passing, such as the percentage in "12 deaths (a rate of 8%) against 20"."""
     lone = quantity.kind == "value" and current.figures and current.figures[0].kind != "value"
     gap = text[current.last : quantity.start]
-    return bool(lone and not current.estimate and not current.p and "(" in gap and not foreign(gap))
+    return bool(
+        lone
+        and not current.estimate
+        and not current.p
+        and not foreign(gap)
+        and re.search(r"\(|^(?: \w+)?, $", gap)
+    )
 
 
 def _continues(current: Contrast, quantity: Quantity, text: str) -> bool:
@@ -175,25 +185,13 @@ def _continues(current: Contrast, quantity: Quantity, text: str) -> bool:
     return split is not None and len(new) <= (3 if _AGAINST.search(gap) else 1)
 
 
-def _drop_grand_total(figures: list[Quantity]) -> None:
+def _drop_grand_total(figures: list[Quantity], mentions: list[Mention]) -> None:
     """As in "9 deaths, 4 with aspirin and 5 with placebo"."""
     counts = [figure["events"] for figure in figures if figure.kind == "count"]
-    if len(counts) > 2 and counts[0] == sum(counts[1:]):
-        del figures[0]
-
-
-def _sized(text: str, marked: list[Quantity], mentions: list[Mention]) -> Contrast:
-    """Each "n = 20" follows the name of its arm, or shares a bracket with it."""
-    contrast = Contrast(marked, end=len(text))
-    start = 0
-    for size in marked:
-        inside = [m for m in mentions if re.fullmatch(r"[,;] ?(?:the )?", text[size.end : m.start])]
-        before = [m for m in mentions if start <= m.start < size.start]
-        known = [m for m in before if m.side != "other"]
-        unnamed = Mention("other", 0, 0, "")
-        contrast.arms.append(next(iter(known[-1:] or inside or before[-1:]), unnamed))
-        start = inside[0].end if inside and not known else size.end
-    return contrast
+    if len(counts) > 2 and counts[0] >= sum(counts[1:]):
+        named = any(figures[0].start <= mention.start < figures[1].start for mention in mentions)
+        if counts[0] == sum(counts[1:]) or not named:
+            del figures[0]
 
 
 def _split(gap: str) -> int | None:
@@ -224,7 +222,7 @@ def _assign_arms(contrast: Contrast, text: str, mentions: list[Mention]) -> None
             arms[0] = before[-1]
         contrast.arms = arms
     elif any(
-        len(foreign(text[a.end : b.start])) > bool(_AGAINST.search(text, a.end, b.start))
+        foreign(text[a.end : b.start]) and not _AGAINST.search(text, a.end, b.start)
         for a, b in pairwise(figures)
     ):
         contrast.figures = figures[-1:]
@@ -286,21 +284,11 @@ def _complete(contrast: Contrast, text: str) -> None:
     if (
         len(contrast.arms) == 2
         and len(known) == 1
-        and not any(figure.is_bare for figure in contrast.figures)
+        and (contrast.estimate or not any(figure.is_bare for figure in contrast.figures))
         and _AGAINST.search(text, contrast.figures[0].end, contrast.figures[1].start)
     ):
         implied = Mention(OPPOSITE[known[0].side], 0, 0, "")
         contrast.arms = [arm or implied for arm in contrast.arms]
-
-
-def _eliminate(contrast: Contrast, sides: set[Side]) -> None:
-    """In a trial of two arms, "the dalteparin group" against placebo is the heparin that the title names."""
-    known = [arm.side for arm in contrast.arms if arm and arm.side != "other"]
-    if len(contrast.arms) == 2 and len(known) == 1 and OPPOSITE[known[0]] in sides:
-        contrast.arms = [
-            replace(arm, side=OPPOSITE[known[0]]) if arm and arm.side == "other" else arm
-            for arm in contrast.arms
-        ]
 
 
 def _inherit(before: Contrast, after: Contrast, mentions: list[Mention]) -> None:

@@ -83,7 +83,10 @@ _FORMS: list[tuple[Kind, re.Pattern[str]]] = [
         ),
     ),
     # 12 patients (8%)
-    ("count", _pattern(rf"(?:\bn ?= ?)?<events>(?:(?: {_WORD}){{0,5}} ?\(|(?<=[¤~])[,;] ?){_PERCENT}")),
+    (
+        "count",
+        _pattern(rf"(?:\bn ?= ?)?<events>(?:(?: {_WORD}){{0,5}} ?\(|(?: {_WORD})?[,;] ?){_PERCENT}(?! per )"),
+    ),
     # 8% (n = 12)
     ("count", _pattern(rf"{_PERCENT} ?\((?:n ?= ?)?<events>(?: {PEOPLE})?\)")),
     ("value", _pattern(rf"<value>(?: {_WORD}){{0,2}} per {_NUMBER}")),
@@ -93,13 +96,17 @@ _FORMS: list[tuple[Kind, re.Pattern[str]]] = [
 _ALONE = _pattern("<value>")
 _LABEL_BEFORE = re.compile(
     r"(?:\b(?:day|week|month|year|hour|grades?|stage|phase|type|cycle|visit|table|fig(?:ure)?\.?|per"
-    r"|aged?|score of|least|first|last|the|all|both|these|every)\s|[<>≤≥:/]|[<>≤≥] |[¤~](?:-| to | or )|(?:grade|day|week|month|stage)s ¤~* and )$",
+    r"|aged?|score of|least|(?:more|less|greater) than|first|last|the|all|both|these|every)\s|[<>≤≥:/]|[<>≤≥] |or = ?|[¤~](?:-| to | or )|(?:grade|day|week|month|stage)s ¤~* and )$",
     re.IGNORECASE,
 )
 _LABEL_AFTER = re.compile(
     rf"[-/:]\S|st\b|nd\b|rd\b|th\b| ?(?:or|to) ¤|(?:,? (?:and )?{_NUMBER}){{0,4}} ?(?:d|h|hrs?|wks?|mo|min|y|mc?g|g|ml|kg|[cm]m|IU|Gy|[µμ]g"
-    r"|(?:day|week|month|year|hour|minute|time|point|dose|cycle|session|group|arm|site|hospital|cent(?:er|re))s?)\b",
+    r"|(?:day|week|month|year|hour|minute|time|point|dose|cycle|session|group|arm|site|hospital|cent(?:er|re)|countrie|lesion)s?)\b",
     re.IGNORECASE,
+)
+_DATE = re.compile(
+    r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*[.,]? (?:\d\d?,? )?\d+"
+    r"|(?:[Bb]etween|[Ff]rom|[Ii]n|[Ss]ince|(?:19|20)\d\d (?:and|to)) (?:19|20)\d\d)$"
 )
 _NO_PEOPLE = re.compile(rf"no (?:{PEOPLE}|deaths?|events?)\b", re.IGNORECASE)
 
@@ -167,7 +174,7 @@ def quantities(text: str) -> list[Quantity]:
                 )
                 found.append(Quantity(kind, *match.span(), parts, note=note))
                 mask.strike(*match.span())
-    found += _lone_numbers(mask)
+    found += _lone_numbers(text, mask)
     return sorted(found, key=lambda quantity: quantity.start)
 
 
@@ -215,11 +222,15 @@ def _is_count(parts: dict[str, Numeral], mask: _Mask) -> bool:
     return not _is_label(mask.whole, events.start, events.end)
 
 
-def _lone_numbers(mask: _Mask) -> Iterator[Quantity]:
+def _lone_numbers(text: str, mask: _Mask) -> Iterator[Quantity]:
     for match in _ALONE.finditer(mask.text):
         number = mask.numbers[match.start()]
         if mask.whole.startswith(("%", " %", " percent", " per cent"), number.end) or number.decimals:
             if not _LABEL_BEFORE.search(mask.whole[max(0, number.start - 16) : number.start]):
                 yield Quantity("value", *match.span(), {"value": number})
-        elif number.value >= 0 and not _is_label(mask.whole, *match.span()):
+        elif (
+            number.value >= 0
+            and not _DATE.search(text[max(0, number.start - 16) : number.end])
+            and not _is_label(mask.whole, *match.span())
+        ):
             yield Quantity("count", *match.span(), {"events": number})

@@ -19,6 +19,8 @@ from deepcritical.reasoning.local.extraction.tables import table_results
 
 _PRIMARY = re.compile(r"\b(?:primary|main)(?: \w+)? (?:outcome|end[- ]?point)(?: measure| event)?\b", re.I)
 _DEFINES = re.compile(r"\b(?:was|is|were)\b:? (?!analy|assess|met\b|reach|observ|achiev|not\b)|[,:(] ?")
+# What follows may name the ends of a scale, as in "from 0 (no symptoms) to 6 (death)".
+_END_OF_DEFINITION = re.compile(r";|\b(?:secondary|scale|score|which|rang\w+)\b", re.I)
 _SUBGROUP = re.compile(
     r"\b(?:sub-?(?:group|set|population)s?|strat(?:um|a)|post[- ]hoc|sensitivity analys)", re.I
 )
@@ -77,7 +79,7 @@ class _Study:
         self.passages = [
             each
             for each in passages(paper)
-            if each.section.kind != "discussion" or not each.section.part == "Full text"
+            if (each.section.kind, each.section.part) != ("discussion", "Full text")
         ]
         abbreviations = nlp.abbreviations(paper.text)
         self.arms = Arms(protocol, [each.text for each in self.passages[:_OPENING]], abbreviations)
@@ -103,7 +105,7 @@ class _Study:
         for passage in self.passages:
             if not _OTHER_STUDIES.search(passage.text):
                 sentence = parse(passage, self.arms)
-                self.sizes += sizes_in(sentence)
+                self.sizes += sizes_in(sentence, self.arms)
                 results += results_in(sentence)
         results += table_results(self.paper, self.arms)
         self.sizes += dict.fromkeys(replace(each.sizes, borrowed=True) for each in results if each.sizes)
@@ -146,7 +148,7 @@ class _Study:
             for match in _RESTRICTION.finditer(result.wording)
         ]
         if _SUBGROUP.search(result.wording) or any(
-            each and not each & self.population for each in restrictions
+            2 * len(each & self.population) < len(each) for each in restrictions
         ):
             raise checks.Unsure("they are for a subgroup")
 
@@ -204,7 +206,7 @@ def _primary_outcome(passage: Passage) -> str:
     """What "the primary outcome" stands for, if this sentence says."""
     primary = _PRIMARY.search(passage.text)
     defines = _DEFINES.search(passage.text, primary.end(), primary.end() + 20) if primary else None
-    return re.split(r";|\b[Ss]econdary\b", passage.text[defines.end() :])[0] if defines else ""
+    return _END_OF_DEFINITION.split(passage.text[defines.end() :])[0] if defines else ""
 
 
 def _arm_name(result: Result, side: Side) -> str:

@@ -1,21 +1,38 @@
 """How many people each arm had."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from deepcritical.models import CitedNumber, NumberName
+from deepcritical.reasoning.local.extraction.arms import Arms, Mention
 from deepcritical.reasoning.local.extraction.contrasts import Contrast, Sentence
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
 
 ALLOCATION = re.compile(
-    r"\b(?:random|assign|allocat|enrol|divided|recruit|included|comprised|consisted|received)", re.I
-)
-_ANALYSIS = re.compile(r"\b(?:analy[sz]|evaluable|evaluated|assessable|intention.to.treat|ITT)", re.I)
-_ATTRITION = re.compile(
-    r"\b(?:withdr[ae]w|lost|discontinu|drop|exclu|died|death|occurred|developed|experienced|cluster|villages|schools)",
+    r"\b(?:random|assign|allocat|enrol|divided|recruit|included|comprised|consisted|received|underwent|were treated)",
     re.I,
 )
+_ANALYSIS = re.compile(r"\b(?:analy[sz]|evaluable|evaluated|assessable|intention.to.treat|ITT)", re.I)
+_OTHER_COUNT = re.compile(
+    r"\b(?:withdr[ae]w|lost|discontinu|drop|exclu|died|death|occurred|developed|experienced|achieved|showed"
+    r"|reported|cluster|villages|schools|subgroup|baseline|p ?[=<>])",
+    re.I,
+)
+_ON_THE_WAY = (
+    rf"(?:{PEOPLE}|were|was|who|had|been|randomly|randomi[sz]ed|assigned|allocated|enrolled|included|to|into|in|on"
+    r"|for|the|an?|receiv\w+|underwent|undergo|given|treated|with|by|eligible|evaluable|analy[sz]ed|of whom)"
+)
+# "20 patients were assigned to aspirin", and "aspirin 75 mg daily (20 patients)".
+_SIZE_THEN_ARM = re.compile(
+    rf"\)?[,;]?(?: {_ON_THE_WAY}\b){{0,8}}(?: (?!(?:and|or|vs|versus)\b)[\w-]+)?? ?-?", re.I
+)
+_ARM_THEN_SIZE = re.compile(
+    r"(?:(?! (?:or|versus|vs) )[^()\[\];]|\([^()]{0,30}\)){0,90}?"
+    r"(?:[(\[{](?:[^()]{0,50}[,;] )?|[,:=] ?| (?:had|included|comprised|consisted of) )",
+    re.I,
+)
+_RESPECTIVELY = re.compile(r"\brespectively\b")
 _EACH = re.compile(rf"(?: {PEOPLE})?,? (?:(?:in|to|for) )?(?:each|per (?:group|arm))\b", re.I)
 _CLUSTERED = re.compile(r"\bcluster[- ]?(?:\w+[- ])?random|\brandomi[sz]ed cluster|\bstepped[- ]wedge", re.I)
 
@@ -38,7 +55,7 @@ class Sizes:
     analysed: bool = False
     """They are the people who were analysed, not merely allocated."""
     borrowed: bool = False
-    """They are the denominators of some other result."""
+    """They were printed for another purpose, so only a percentage can confirm them."""
 
     @property
     def values(self) -> tuple[float, float]:
@@ -49,34 +66,56 @@ def is_clustered(text: str) -> bool:
     return bool(_CLUSTERED.search(text))
 
 
-def sizes_in(sentence: Sentence) -> Iterator[Sizes]:
+def sizes_in(sentence: Sentence, arms: Arms) -> Iterator[Sizes]:
     text = sentence.passage.text
     analysed = bool(_ANALYSIS.search(text))
     allocates = bool(analysed or ALLOCATION.search(text))
     marked = [each for each in sentence.quantities if each.kind == "size"]
-    bare = [each for each in sentence.quantities if each.is_bare] if allocates else []
-    for each in marked + bare:
-        if _EACH.match(text, each.end) and not _ATTRITION.search(text) and each.magnitude > 1:
-            yield Sizes(Figure(each.magnitude, text), Figure(each.magnitude, text), analysed)
-    if allocates or not _ATTRITION.search(text):
-        yield from _paired([sentence.sized], text, "size", analysed)
-    compared = [each for each in sentence.contrasts if not each.by_order]
-    if allocates:
-        plain = [
-            c
-            for c in compared
-            if all(q.is_bare for q in c.figures) and not _ATTRITION.search(text, c.start, c.last)
+    counted = [each for each in sentence.quantities if each.kind == "count" and "total" not in each.parts]
+    numbers = sorted(marked + counted, key=lambda each: each.start)
+    borrowed = not (allocates or marked) or bool(_OTHER_COUNT.search(text) and not (allocates and marked))
+    for each in numbers:
+        if _EACH.match(text, each.end) and _size(each) > 1:
+            yield Sizes(Figure(_size(each), text), Figure(_size(each), text), analysed, borrowed)
+    for contrast in (c for group in (marked, numbers) for c in _attachments(text, group, sentence.mentions)):
+        contrast.eliminate(arms.by_elimination)
+        if pair := _pair(contrast):
+            yield Sizes(Figure(_size(pair[0]), text), Figure(_size(pair[1]), text), analysed, borrowed)
+            break
+    for pair in filter(None, map(_pair, sentence.contrasts)):
+        if all("total" in figure.parts for figure in pair):
+            yield Sizes(Figure(pair[0]["total"], text), Figure(pair[1]["total"], text), borrowed=True)
+
+
+def _size(number: Quantity) -> float:
+    return number["size" if number.kind == "size" else "events"]
+
+
+def _attachments(text: str, numbers: list[Quantity], mentions: list[Mention]) -> Iterator[Contrast]:
+    """The ways to read a list of sizes: in the order of a list of arms, each after its arm, or each before it."""
+    numbers = [n for n in numbers if _size(n) > 1 and not any(m.start <= n.start < m.end for m in mentions)]
+    together = len(numbers) > 1 and not any(numbers[-2].end <= m.start < numbers[-1].start for m in mentions)
+    if together and len(mentions) == 2 and _RESPECTIVELY.search(text, numbers[-1].end):
+        yield Contrast(numbers[-2:], arms=list(mentions))
+    following, leading = [], []
+    for n, number in enumerate(numbers):
+        start = numbers[n - 1].end if n else 0
+        before = [m for m in mentions if start <= m.start and m.end <= number.start]
+        before = [m for m in before if _ARM_THEN_SIZE.fullmatch(text, m.end, number.start)]
+        after = [
+            m
+            for m in mentions
+            if m.start >= number.end and _SIZE_THEN_ARM.fullmatch(text, number.end, m.start)
         ]
-        yield from _paired(plain, text, "events", analysed)
-    yield from (replace(sizes, borrowed=True) for sizes in _paired(compared, text, "total", False))
+        following += [(number, arm) for arm in ([m for m in before if m.side != "other"] or before)[-1:]]
+        leading += [(number, arm) for arm in after[:1]]
+    for pairs in sorted((leading, following), key=len, reverse=True):
+        yield Contrast([number for number, _ in pairs], arms=[arm for _, arm in pairs])
 
 
-def _paired(compared: Iterable[Contrast], text: str, part: str, analysed: bool) -> Iterator[Sizes]:
-    for contrast in compared:
-        arms = [contrast.of("treatment"), contrast.of("control")]
-        if all(len(arm) == 1 and part in arm[0][0].parts and arm[0][0][part] > 1 for arm in arms):
-            treatment, control = (Figure(arm[0][0][part], text) for arm in arms)
-            yield Sizes(treatment, control, analysed)
+def _pair(contrast: Contrast) -> tuple[Quantity, Quantity] | None:
+    treatment, control = contrast.of("treatment"), contrast.of("control")
+    return (treatment[0][0], control[0][0]) if len(treatment) == len(control) == 1 else None
 
 
 def rounds_to(count: Quantity, total: float) -> bool:
