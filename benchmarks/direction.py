@@ -1,4 +1,4 @@
-"""Direction on Evidence Inference, by checking "the outcome is higher with A than with B" against an abstract."""
+"""Direction on Evidence Inference, through `dc.check("the outcome is higher with A than with B", text)`."""
 
 from collections import Counter
 

@@ -70,7 +70,7 @@ def scifact(data: Path, split: str) -> list[Example]:
 
 
 def scifact_near_misses(data: Path, split: str) -> list[Example]:
-    """Each claim with one of its three best BM25 hits that it does not cite. A few are evidence all the same."""
+    """Each claim with one of its three best BM25 hits that it does not cite. Some are evidence even so."""
     papers = [_paper(record) for record in _corpus(data).values()]
     claims = records(data / "scifact" / f"claims_{split}.jsonl")
     rankings = nearest([claim["claim"] for claim in claims], papers)
@@ -121,6 +121,13 @@ def macro_f1(truth: Sequence[str], answers: Sequence[str]) -> float:
         2 * pairs.count((label, label)) / (truth.count(label) + answers.count(label)) for label in set(truth)
     ]
     return sum(scores) / len(scores)
+
+
+def unlabelled_papers(data: Path) -> list[Paper]:
+    """Abstracts to learn words from: all but those of the reported splits."""
+    reported = {example.paper.id for example in scifact(data, "dev")}
+    papers = [*map(_paper, _corpus(data).values()), *(e.paper for e in evidence_inference(data, "train"))]
+    return list({paper.id: paper for paper in papers if paper.id not in reported}.values())
 
 
 def _corpus(data: Path) -> dict[int, dict]:

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 import deepcritical as dc
 from benchmarks import labelled
+from deepcritical.settings import Settings
 
 _QUESTION = re.compile(
     r"(?:Is|Are|Was|Does) (.+?),? higher,? lower,? or the same,? (.*?)comparing (.+?)[?.\s]*"
@@ -32,7 +33,7 @@ def statement(question: str) -> str:
     return f"{outcome} is higher with {arms}"
 
 
-def answer(question: dict, settings: dc.Settings) -> str:
+def answer(question: dict, settings: Settings) -> str:
     with TemporaryDirectory() as folder:
         library = Path(folder) / "sources.jsonl"
         papers = [

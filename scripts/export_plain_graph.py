@@ -1,4 +1,4 @@
-"""Export the entailment model the ordinary way, less its weights, as the baseline of benchmarks.reading_speed.
+"""Export the entailment model the ordinary way, less its weights, for benchmarks.reading_speed.
 
 pip install torch transformers onnx && python -m scripts.export_plain_graph
 """

@@ -2,7 +2,8 @@
 
     python -m scripts.fit_reading --profile full
 
-Takes about 20 minutes on one core. Prints each classifier's cross-validated accuracy, with folds by paper.
+Run scripts.fit_words first. This takes about 20 minutes on one core, and prints
+each classifier's cross-validated accuracy, with folds by paper.
 """
 
 import json
@@ -15,7 +16,7 @@ from scipy.special import log_softmax
 
 from benchmarks import labelled
 from deepcritical import nlp
-from deepcritical.reasoning.local.reading import claims, comparisons, cues
+from deepcritical.reasoning.local.reading import claims, comparisons
 from deepcritical.reasoning.local.reading.calibration import Classifier
 from deepcritical.reasoning.local.reading.selection import candidates, ranked
 from deepcritical.settings import Settings
@@ -100,33 +101,18 @@ def fit_claims(data, reranker, entailer):
 
 
 def fit_comparisons(data, reranker, entailer):
-    def sentences_of(protocol, paper):
-        return candidates(paper, comparisons.parts(protocol), protocol.outcome, reranker)
-
     examples = labelled.evidence_inference(data, "train")
-    found = [sentences_of(example.hypothesis.protocol, example.paper) for example in examples]
+    found = [
+        candidates(e.paper, comparisons.parts(e.hypothesis.protocol), e.hypothesis.protocol.outcome, reranker)
+        for e in examples
+    ]
     selector = fit_sentences("result_sentence", examples, found)
-    rows = {"study": [], "outcome": [], "direction": []}
-    papers = list({example.paper.id: example.paper for example in examples}.values())
-    hits = labelled.nearest([example.hypothesis.statement for example in examples], papers)
-    for example, sentences, near in zip(examples, found, hits, strict=True):
-        protocol, paper = example.hypothesis.protocol, example.paper
-        if not sentences:
-            continue
+    rows = []
+    for example, sentences in zip(examples, found, strict=True):
         best = ranked(sentences, selector)[0]
-        direction = comparisons.direction_features(protocol, best.worded, entailer)
-        rows["direction"].append((direction, comparisons.DIRECTIONS.index(example.label), paper))
-        rows["study"].append((comparisons.study_features(protocol.exposure, paper, reranker), True, paper))
-        rows["outcome"].append((comparisons.outcome_features(best), True, paper))
-        # The nearest other trial is a miss, unless it has every word of the exposure or of the outcome.
-        other = next(each for each in near if each.id != paper.id)
-        if cues.coverage(protocol.exposure, other.text) < 1:
-            rows["study"].append(
-                (comparisons.study_features(protocol.exposure, other, reranker), False, paper)
-            )
-        if cues.coverage(protocol.outcome, other.text) < 1 and (wrong := sentences_of(protocol, other)):
-            rows["outcome"].append((comparisons.outcome_features(ranked(wrong, selector)[0]), False, paper))
-    return {"result_sentence": selector} | {name: fit(name, each) for name, each in rows.items()}
+        features = comparisons.direction_features(example.hypothesis.protocol, best.worded, entailer)
+        rows.append((features, comparisons.DIRECTIONS.index(example.label), example.paper))
+    return {"result_sentence": selector, "direction": fit("direction", rows)}
 
 
 def main():

@@ -12,7 +12,8 @@ from deepcritical.settings import Settings
 TRIAL = Paper(
     id="trial",
     title="Zorbamide for marsh fever: a randomised trial",
-    abstract="Background: Zorbamide is thought to reduce vomiting. We aimed to test whether it reduces headache. "
+    abstract="Background: Zorbamide is thought to reduce vomiting. "
+    "We aimed to test whether it reduces headache. "
     "Methods: We randomly assigned 400 adults with marsh fever to zorbamide (ZBM) or placebo. "
     "Results: Headache scores were significantly lower with ZBM than with placebo (P = 0.002). "
     "Fatigue did not differ between the groups (P = 0.61). "
@@ -106,7 +107,8 @@ def test_a_full_text_is_quoted_from_its_results():
 
 def test_the_numbers_outrank_the_authors_words():
     abstract = (
-        "Methods: We randomly assigned 200 adults to zorbamide or placebo. Results: Death occurred in 10 of 100 "
+        "Methods: We randomly assigned 200 adults to zorbamide or placebo. "
+        "Results: Death occurred in 10 of 100 "
         "patients in the zorbamide group and 13 of 100 in the placebo group. "
         "Conclusions: Zorbamide reduced death."
     )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,8 +36,18 @@ Calibration = Mapping[str, Classifier]
 
 @cache
 def calibration(profile: str) -> Calibration:
-    stored = json.loads((files(__package__) / "weights" / f"{profile}.json").read_text(encoding="utf-8"))
-    return {name: Classifier(weights) for name, weights in stored.items()}
+    return {name: Classifier(weights) for name, weights in _stored(profile).items()}
+
+
+@cache
+def word_tables() -> Mapping[str, Mapping[str, float]]:
+    """`rarity`: common stems' inverse document frequency. `finding`: the log odds that words lend a result."""
+    return _stored("words")
+
+
+def _stored(name: str) -> dict[str, Any]:
+    tables: dict[str, Any] = json.loads((files(__package__) / "weights" / f"{name}.json").read_bytes())
+    return tables
 
 
 def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -7,6 +7,7 @@ from deepcritical.models import Paper, Protocol
 from deepcritical.reasoning.local.reading import cues
 from deepcritical.reasoning.local.reading.calibration import Features, softmax
 from deepcritical.reasoning.local.reading.selection import Candidate
+from deepcritical.reasoning.local.reading.terms import coverage
 
 _PREMISE_SENTENCES, _PREMISE_LENGTH, _TITLE_LENGTH = 3, 800, 200
 _NAME = re.compile(r"\b(?:[A-Za-z]+-?\d\w*|\w+[A-Z]\w*)")
@@ -20,12 +21,13 @@ def topic_features(statement: str, protocol: Protocol, paper: Paper, best: list[
     parts = [part for part in (protocol.exposure, protocol.outcome) if part] or [statement]
     first = best[0].features
     return {
-        name: first[name] for name in ("rank_score", "coverage", "method", "own_result", "direction_word")
+        name: first[name]
+        for name in ("rank_score", "coverage", "method", "own_result", "finding_odds", "direction_word")
     } | {
-        "paper_coverage": cues.coverage(statement, text),
-        "premise_coverage": cues.coverage(statement, premise),
-        "weakest_part_in_paper": min(cues.coverage(part, text) for part in parts),
-        "weakest_part_in_premise": min(cues.coverage(part, premise) for part in parts),
+        "paper_coverage": coverage(statement, text),
+        "premise_coverage": coverage(statement, premise),
+        "weakest_part_in_paper": min(coverage(part, text) for part in parts),
+        "weakest_part_in_premise": min(coverage(part, premise) for part in parts),
         "names_missing": names.count(False) / len(names) if names else 0,
     }
 

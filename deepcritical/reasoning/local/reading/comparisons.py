@@ -12,6 +12,7 @@ from deepcritical.reasoning.local.reading.arms import leanings
 from deepcritical.reasoning.local.reading.calibration import Features, softmax
 from deepcritical.reasoning.local.reading.passages import passages
 from deepcritical.reasoning.local.reading.selection import Candidate
+from deepcritical.reasoning.local.reading.terms import coverage
 from deepcritical.reasoning.local.reading.wording import NOT_SIGNIFICANT, glossary, reword
 
 DIRECTIONS: tuple[Direction, ...] = ("increase", "no_difference", "decrease")
@@ -25,30 +26,22 @@ def parts(protocol: Protocol) -> str:
     return f"{protocol.outcome} {protocol.exposure} {protocol.comparator}"
 
 
-def study_features(term: str, paper: Paper, reranker: nlp.Reranker) -> Features:
-    """Whether the study gave this exposure, or this comparator. A mention in the background is not enough."""
+def studied(term: str, paper: Paper) -> float:
+    """How much of an exposure, comparator or population the study names as its own, not as background."""
     terms = glossary(paper.text, term)
     opening = passages(paper)[:_OPENING_SENTENCES]
+    # A background's last sentence usually says what the study set out to do.
     own = [
         reword(each.text, terms)
         for each in opening
-        if not (each.is_background or (each.section.kind == "background" and each.position < 0.95))
-        or cues.AIM.search(each.text)
-        or cues.METHOD.search(each.text)
-    ] or [paper.title]
-    shares = [cues.coverage(term, sentence) for sentence in own]
-    nearest = sorted(range(len(own)), key=lambda n: -shares[n])[:2]
-    return {
-        "rank_score": reranker.score(term, [" ".join(own[n] for n in sorted({0, *nearest}))])[0],
-        "coverage": cues.coverage(term, " ".join(own)),
-        "sentence_coverage": max(shares),
-        "mentions": min(3, sum(share >= 0.5 for share in shares)),
-    }
+        if each.section.kind != "background" or each.position > 0.95 or cues.AIM.search(each.text)
+    ]
+    return coverage(term, " ".join([paper.title, *own]))
 
 
-def outcome_features(best: Candidate) -> Features:
-    """Whether the best sentence is a result for this outcome."""
-    return {name: best.features[name] for name in ("rank_score", "coverage", "method", "background")}
+def reported(outcome: str, result: Candidate, paper: Paper) -> float:
+    """How much of the outcome the sentence names. Words that are only elsewhere in the paper count a little."""
+    return (2 * coverage(outcome, result.worded) + coverage(outcome, f"{paper.text} {result.worded}")) / 3
 
 
 def direction_features(protocol: Protocol, sentence: str, entailer: nlp.Entailer) -> Features:

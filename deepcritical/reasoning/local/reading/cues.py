@@ -2,8 +2,8 @@
 
 import re
 
-from deepcritical import nlp
 from deepcritical.reasoning.local.lexicon import is_unwanted
+from deepcritical.reasoning.local.reading.terms import coverage
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -16,12 +16,14 @@ AIM = _words(
     r"|(?:investigat|examin|assess|evaluat|determin|test|explor|ask)\w* (?:whether|if)"
     r"|will (?:be|receive|assess|compare|provide|test|evaluate|determine)"
     r"|(?:remains?|is|are) (?:still |largely )?(?:unknown|unclear|elusive|controversial|poorly \w+)"
-    r"|little is known|(?:further|future|more|larger) (?:\w+ )?(?:research|studies|trials|work) (?:is|are|should)"
+    r"|little is known"
+    r"|(?:further|future|more|larger) (?:\w+ )?(?:research|studies|trials|work) (?:is|are|should)"
 )
 METHOD = _words(
     r"we (?:\w+ly )?(?:investigated|examined|assessed|evaluated|studied|tested|compared|measured|analy[sz]ed"
     r"|conducted|performed|enrolled|recruited|review|discuss)|randomly (?:assigned|allocated|divided)"
-    r"|(?:was|were) (?:randomi[sz]ed|measured|assessed|evaluated|enrolled|recruited|included|collected|recorded)"
+    r"|(?:was|were) (?:randomi[sz]ed|measured|assessed|evaluated|"
+    r"enrolled|recruited|included|collected|recorded)"
     r"|(?:outcomes?|end ?points?)(?: measures?)? (?:was|were|included)"
     r"|(?<!\w )to (?:assess|evaluate|compare|investigate|examine|determine|study)"
 )
@@ -37,9 +39,11 @@ HEDGE = _words(r"may|might|could|potential(?:ly)?|should")
 COMPARISON = _words(r"than|compared|comparison|versus|vs|relative to|between|groups?|placebo|controls?")
 NEGATION = _words(r"no|not|neither|nor|never|without|cannot|fail\w*|lack\w*|un(?:related|affected|able)")
 NULL = _words(
-    r"(?:not|no|non|nor|neither|without)[ -]?(?:\w+ ){0,3}(?:significan|differ|effect|associat|chang|benefit)\w*"
+    r"(?:not|no|non|nor|neither|without)[ -]?(?:\w+ ){0,3}"
+    r"(?:significan|differ|effect|associat|chang|benefit)\w*"
     r"|(?:did|does|do|was|were) not|similar(?:ly)?|comparable|equivalent|equal(?:ly)?|same|as \w+ as"
-    r"|un(?:changed|affected|altered|related)|insignificant\w*|non-?inferior\w*|NS|failed to|neither|trend|tended"
+    r"|un(?:changed|affected|altered|related)|insignificant\w*|non-?inferior\w*|NS"
+    r"|failed to|neither|trend|tended"
 )
 SIGNIFICANT = _words(r"significant(?:ly)?")
 UP = _words(
@@ -65,12 +69,6 @@ _TURN = re.compile(
 def desirability(outcome: str) -> int:
     """1 where more of the outcome is better, -1 where it is worse, 0 where the words do not say."""
     return 1 - is_unwanted(outcome, default=True) - is_unwanted(outcome, default=False)
-
-
-def coverage(wanted: str, text: str) -> float:
-    """The share of the wanted stems that the text has. Long stems match on their first six letters."""
-    stems = {stem[:6] for stem in nlp.stems(wanted)}
-    return len(stems & {stem[:6] for stem in nlp.stems(text)}) / len(stems) if stems else 0.0
 
 
 def clause_about(topic: str, sentence: str) -> str:

@@ -2,15 +2,22 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from deepcritical import nlp
 from deepcritical.models import Direction, Paper, Protocol, Stance
 from deepcritical.reasoning.local.reading import claims, comparisons, cues
 from deepcritical.reasoning.local.reading.calibration import Calibration
 from deepcritical.reasoning.local.reading.passages import Passage
-from deepcritical.reasoning.local.reading.selection import candidates, ranked
+from deepcritical.reasoning.local.reading.selection import Candidate, candidates, ranked
 
-# Below these chances of being on topic, a paper is not worth a pass of the entailment model.
-_WORTH_READING_CLAIM, _WORTH_READING_COMPARISON = 0.1, 0.3
+BEARS, DIRECT = 0.45, 0.7
+"""The least bearing at which a passage is a finding, and at which it is a direct one."""
+
+# Below this chance of being on topic, a paper is not worth a pass of the entailment model.
+_WORTH_READING = 0.1
+_LIKELY, _CLEAR = 0.45, 0.7
 _OPPOSITE: dict[str, Direction] = {"increase": "decrease", "decrease": "increase"}
 
 
@@ -18,11 +25,11 @@ _OPPOSITE: dict[str, Direction] = {"increase": "decrease", "decrease": "increase
 class Judgment:
     passage: Passage
     bearing: float
-    """The chance that the passage is evidence on this hypothesis."""
+    """From 0 to 1: how surely the passage is evidence on this hypothesis."""
     stance: Stance
     direction: Direction
     confidence: float
-    """The chance that the stance is right, if it is."""
+    """The chance that the stance is right, given that it is evidence."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class Judge:
         if not best:
             return None
         topic = claims.topic_features(statement, protocol, paper, best)
-        if self.calibration["topic"].chance(topic) < _WORTH_READING_CLAIM:
+        if self.calibration["topic"].chance(topic) < _WORTH_READING:
             return None
         entailment = claims.entailment_features(statement, paper, best, self.entailer)
         bearing = self.calibration["bearing"].chance(topic | entailment)
@@ -51,26 +58,34 @@ class Judge:
         return Judgment(best[0].passage, bearing, stance, direction, max(agreement, 1 - agreement))
 
     def comparison(self, protocol: Protocol, paper: Paper) -> Judgment | None:
-        studied = self.studied(protocol.exposure, paper)
-        if studied < _WORTH_READING_COMPARISON:
+        studied = comparisons.studied(protocol.exposure, paper)
+        if studied < BEARS:
             return None
         found = candidates(paper, comparisons.parts(protocol), protocol.outcome, self.reranker)
-        if not found:
+        selector = self.calibration["result_sentence"]
+        results = [
+            each
+            for each in ranked(found, selector)
+            if not each.passage.is_preliminary
+            and comparisons.reported(protocol.outcome, each, paper) >= BEARS
+        ]
+        if not results:
             return None
-        best = ranked(found, self.calibration["result_sentence"])[0]
-        bearing = min(studied, self.calibration["outcome"].chance(comparisons.outcome_features(best)))
-        if bearing < _WORTH_READING_COMPARISON:
-            return None
-        features = comparisons.direction_features(protocol, best.worded, self.entailer)
-        chances = self.calibration["direction"].probabilities(features)
-        direction = comparisons.DIRECTIONS[chances.argmax()]
+        best, chances = results[0], self._directions(protocol, results[0])
+        # Bare figures are hard to read, and another sentence often puts the same result into words.
+        if chances.max() < _CLEAR and len(results) > 1:
+            other = self._directions(protocol, results[1])
+            chances = (chances + other) / 2
+            best = results[1] if other[chances.argmax()] > chances.max() else best
+        direction = comparisons.DIRECTIONS[chances.argmax()] if chances.max() >= _LIKELY else "unclear"
+        bearing = min(studied, comparisons.reported(protocol.outcome, best, paper))
         return Judgment(
             best.passage, bearing, stance_of(direction, protocol), direction, float(chances.max())
         )
 
-    def studied(self, term: str, paper: Paper) -> float:
-        """The chance that the study gave this treatment, or looked at this group."""
-        return self.calibration["study"].chance(comparisons.study_features(term, paper, self.reranker))
+    def _directions(self, protocol: Protocol, result: Candidate) -> NDArray[np.float64]:
+        features = comparisons.direction_features(protocol, result.worded, self.entailer)
+        return self.calibration["direction"].probabilities(features)
 
 
 def stance_of(direction: Direction, protocol: Protocol) -> Stance:

@@ -2,16 +2,20 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 from deepcritical import nlp
 from deepcritical.models import Paper
 from deepcritical.reasoning import grounding
 from deepcritical.reasoning.local.reading import cues
+from deepcritical.reasoning.local.reading.calibration import word_tables
 
 _NOT_PROSE = re.compile(
     r"[#|]|(?i:funding|(?:clinical ?)?(?:trials? )?registration|key ?words|copyright)\b|©"
 )
 _FEWEST_WORDS, _SHORTEST, _LONGEST = 3, 15, 2000
+_SURE, _UNLIKELY = 3.0, -1.0
 
 
 @dataclass(frozen=True)
@@ -28,13 +32,26 @@ class Passage:
         is_aim = cues.AIM.search(self.text) and not cues.OWN_RESULT.search(self.text)
         return self.section.holds_findings and self.section.kind != "discussion" and not is_aim
 
+    @cached_property
+    def finding_odds(self) -> float:
+        """The log odds, from its words and its place, that this is a result or a conclusion."""
+        if self.section.kind != "unlabelled":
+            return _SURE if self.section.kind in ("results", "conclusions") else -_SURE
+        weights = word_tables()["finding"]
+        odds = sum(weights.get(mark, 0.0) for mark in marks(self.text, self.position))
+        return max(-_SURE, min(_SURE, odds))
+
     @property
-    def is_background(self) -> bool:
-        """In an abstract without headings, what was known before the study."""
-        if self.section.kind != "unlabelled" or cues.OWN_RESULT.search(self.text):
-            return False
-        opens = self.position < 0.3 and not cues.PAST.search(self.text)
-        return opens or (self.position < 0.5 and bool(cues.PRIOR_WORK.search(self.text)))
+    def is_preliminary(self) -> bool:
+        """Background or method, in a text that has no headings to say so."""
+        unlikely = self.section.kind == "unlabelled" and self.finding_odds < _UNLIKELY
+        return unlikely and not cues.OWN_RESULT.search(self.text)
+
+
+def marks(sentence: str, position: float) -> set[str]:
+    """A sentence's words, pairs of words, and place, with all numbers alike."""
+    words = ["^", *re.findall(r"[a-z]+|[0%<=]", re.sub(r"[\d.]*\d", "0", sentence.lower()))]
+    return {*words, *map(" ".join, pairwise(words)), f"@{position:.1f}"}
 
 
 def passages(paper: Paper) -> list[Passage]:

@@ -5,12 +5,11 @@ from deepcritical.models import Design, Directness, Hypothesis, Paper, Protocol,
 from deepcritical.reasoning.local import extraction
 from deepcritical.reasoning.local.reading import cues
 from deepcritical.reasoning.local.reading.calibration import calibration
-from deepcritical.reasoning.local.reading.judging import Judge, Judgment, stance_of
+from deepcritical.reasoning.local.reading.comparisons import studied
+from deepcritical.reasoning.local.reading.judging import BEARS, DIRECT, Judge, Judgment, stance_of
 from deepcritical.reasoning.local.reading.numbers import direction_of
 from deepcritical.settings import Settings
 
-# The least chance of bearing on the hypothesis at which a finding has a stance, and at which it is direct.
-_BEARS, _DIRECT = 0.45, 0.65
 _TRIALS: tuple[Design, ...] = ("randomised", "quasi-randomised", "non-randomised")
 
 
@@ -35,7 +34,7 @@ def read_with(judge: Judge, hypothesis: Hypothesis, paper: Paper) -> Reading:
         judgment = judge.comparison(protocol, paper)
     else:
         judgment = judge.claim(hypothesis.statement, protocol, paper)
-    if judgment is None or judgment.bearing < _BEARS:
+    if judgment is None or judgment.bearing < BEARS:
         return reading
     reading.quote, reading.stance, reading.direction = (
         judgment.passage.text,
@@ -43,7 +42,7 @@ def read_with(judge: Judge, hypothesis: Hypothesis, paper: Paper) -> Reading:
         judgment.direction,
     )
     reading.confidence = round(judgment.bearing * judgment.confidence, 2)
-    reading.directness = _directness(judgment, protocol, paper, judge)
+    reading.directness = _directness(judgment, protocol, paper)
     return _with_numbers(reading, protocol, paper) if protocol.exposure and protocol.outcome else reading
 
 
@@ -52,12 +51,12 @@ def compares_groups(protocol: Protocol, design: Design) -> bool:
     return bool(names_an_effect and (protocol.comparator or design in _TRIALS))
 
 
-def _directness(judgment: Judgment, protocol: Protocol, paper: Paper, judge: Judge) -> Directness:
-    if judgment.passage.is_background:
+def _directness(judgment: Judgment, protocol: Protocol, paper: Paper) -> Directness:
+    if judgment.passage.is_preliminary:
         return "indirect"
     any_control = cues.CONTROL.search(protocol.comparator) or cues.NEGATION.match(protocol.comparator)
     named = [term for term in (protocol.population, "" if any_control else protocol.comparator) if term]
-    if judgment.bearing < _DIRECT or any(judge.studied(term, paper) < _BEARS for term in named):
+    if judgment.bearing < DIRECT or any(studied(term, paper) < BEARS for term in named):
         return "partial"
     return "direct"
 

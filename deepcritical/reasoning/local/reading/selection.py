@@ -9,6 +9,7 @@ from deepcritical.models import Paper
 from deepcritical.reasoning.local.reading import cues
 from deepcritical.reasoning.local.reading.calibration import Classifier, Features
 from deepcritical.reasoning.local.reading.passages import Passage, passages
+from deepcritical.reasoning.local.reading.terms import coverage
 from deepcritical.reasoning.local.reading.wording import glossary, reword
 
 # The reranker sees only so many sentences, so that a full text takes no longer than an abstract.
@@ -42,10 +43,10 @@ def candidates(paper: Paper, statement: str, topic: str, reranker: nlp.Reranker)
     usable = [passage for passage in passages(paper) if passage.may_be_finding]
     usable = [passage for passage in usable if passage.section.kind != "title"] or _bare_title(paper, usable)
     worded = [reword(passage.text, terms) for passage in usable]
-    coverage = [cues.coverage(topic, sentence) for sentence in worded]
+    shares = [coverage(topic, sentence) for sentence in worded]
     promise = [
         share + _ABSTRACT_BONUS * (passage.section.part == "Abstract")
-        for share, passage in zip(coverage, usable, strict=True)
+        for share, passage in zip(shares, usable, strict=True)
     ]
     kept = sorted(range(len(usable)), key=lambda n: (-promise[n], -n))[:_MOST_CANDIDATES]
     scores = reranker.score(topic, [worded[n] for n in kept]).tolist()
@@ -55,9 +56,9 @@ def candidates(paper: Paper, statement: str, topic: str, reranker: nlp.Reranker)
             "rank_score": score,
             "rank_gap": score - max(scores),
             "rank_first": score == max(scores),
-            "coverage": coverage[n],
-            "coverage_gap": coverage[n] - max(coverage),
-            "statement_coverage": cues.coverage(statement, worded[n]),
+            "coverage": shares[n],
+            "coverage_gap": shares[n] - max(shares),
+            "statement_coverage": coverage(statement, worded[n]),
         }
         found.append(Candidate(usable[n], worded[n], n, match | _form(usable[n], worded[n])))
     return found
@@ -78,7 +79,7 @@ def _form(passage: Passage, worded: str) -> Features:
         "in_results": kind == "results",
         "in_conclusions": kind == "conclusions",
         "position": passage.position if kind == "unlabelled" else 0,
-        "background": passage.is_background,
+        "finding_odds": passage.finding_odds,
         "length": math.log(len(worded) + 1),
         "direction_word": bool(cues.UP.search(worded) or cues.DOWN.search(worded)),
     }
