@@ -29,11 +29,18 @@ def parse(call):
     claim = _claim(question) if len(parts) == 1 else ""
     return {
         "improved_query": question,
-        "key_entities": [word for word in re.findall(r"[\w-]{4,}", question) if stems(word)],
+        "key_entities": _entities(question, claim),
         "genes": [],
         "claim": claim,
+        "explore": not claim,
         "research_questions": parts if len(parts) > 1 else [],
     }
+
+
+def _entities(question, claim):
+    if claim:
+        return list(EFFECT.fullmatch(claim).group(1, 4))
+    return [word for word in re.findall(r"[\w-]{4,}", question) if stems(word) and word != "Research"]
 
 
 def _claim(question):
@@ -51,14 +58,10 @@ def plan(call):
     return {"note": "Trials would settle this.", "steps": ["Frame hypotheses.", "Search.", "Read and pool."]}
 
 
-def select(call):
+def steer(call):
     picks = [{"number": t["number"], "instruction": t["task"]} for t in call.data("run")["outstanding"]]
-    return {"note": "Taking every outstanding task.", "picks": picks, "additions": []}
-
-
-def assess(call):
-    left = call.data("run")["outstanding"]
-    return {"note": f"Tasks outstanding: {len(left)}.", "gaps": [], "complete": not left}
+    note = f"Tasks outstanding: {len(picks)}."
+    return {"note": note, "gaps": [], "complete": not picks, "picks": picks, "additions": []}
 
 
 def frame(call):
@@ -124,15 +127,9 @@ def search(call):
 
 
 def searching(call, *terms):
-    query = {
-        "text": " ".join(terms),
-        "concepts": [[term] for term in terms],
-        "limit": call.data("brief")["limit"],
-    }
+    query = {"text": " ".join(terms), "concepts": [[term] for term in terms]}
     calls = [
-        (tool["name"], {"query": query} if "query" in tool["input_schema"].get("properties", {}) else query)
-        for tool in call.body["tools"]
-        if tool["name"].startswith("search_")
+        (tool["name"], {"query": query}) for tool in call.body["tools"] if tool["name"].startswith("search_")
     ]
     return Say("Searching every source.", calls)
 

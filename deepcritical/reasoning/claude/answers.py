@@ -68,6 +68,7 @@ class ParseAnswer(Answer):
     key_entities: list[str]
     genes: list[str]
     claim: str
+    explore: bool
     research_questions: list[str]
 
     def record(self, question: str) -> ParsedQuery:
@@ -80,6 +81,7 @@ class ParseAnswer(Answer):
             research_questions=parts,
             claim=self.claim.strip() or None,
             genes=_lines(self.genes, 5),
+            explore=self.explore or len(parts) > 1 or not self.claim.strip(),
         )
 
 
@@ -104,12 +106,19 @@ class Addition(Answer):
     instruction: str
 
 
-class SelectAnswer(Answer):
+class SteerAnswer(Answer):
     note: str
+    gaps: list[str]
+    complete: bool
     picks: list[Pick]
     additions: list[Addition]
 
-    def record(self, overview: Overview) -> AgentSelectionPlan:
+    def assessment(self) -> KnowledgeGapOutput:
+        return KnowledgeGapOutput(
+            research_complete=self.complete, outstanding_gaps=_lines(self.gaps, 4), thoughts=self.note
+        )
+
+    def selection(self, overview: Overview) -> AgentSelectionPlan:
         outstanding = dict(enumerate(overview.outstanding, 1))
         tasks = [
             task.model_copy(update={"query": clip(pick.instruction.strip(), 600) or task.query})
@@ -125,17 +134,6 @@ class SelectAnswer(Answer):
             if (not context or addition.hypothesis in known) and all(task.key != t.key for t in tasks):
                 tasks.append(task)
         return AgentSelectionPlan(tasks=tasks)
-
-
-class AssessAnswer(Answer):
-    note: str
-    gaps: list[str]
-    complete: bool
-
-    def record(self) -> KnowledgeGapOutput:
-        return KnowledgeGapOutput(
-            research_complete=self.complete, outstanding_gaps=_lines(self.gaps, 4), thoughts=self.note
-        )
 
 
 class ProtocolPart(Answer):

@@ -43,7 +43,7 @@ class Api:
 
     async def send(
         self, request: Json, on_text: Callable[[str], None], on_reply: Callable[[Reply], None]
-    ) -> None:
+    ) -> Reply:
         """Stream one call. `on_reply` gets whatever arrived, even if the call fails or is cancelled."""
         message = None
         try:
@@ -63,10 +63,12 @@ class Api:
         except (anthropic.APIError, *_GARBLED):
             raise Unavailable("sent a garbled reply") from None
         finally:
-            if message is not None:
-                on_reply(Reply(message.to_dict(mode="json", exclude_none=True, warnings=False)))
-        if message is None or message.stop_reason is None:
+            reply = Reply(message.to_dict(mode="json", exclude_none=True, warnings=False) if message else {})
+            if message:
+                on_reply(reply)
+        if reply.stop_reason is None:
             raise Unavailable("broke off its reply")
+        return reply
 
     async def check(self, model: str) -> str:
         """A real call, since only that shows that the account has credit."""

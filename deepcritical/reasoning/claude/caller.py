@@ -130,10 +130,9 @@ class Caller:
         request = self._request(question)
         key = fingerprint(request)
         failures = 0
-        # A reply is only ever used from the journal, so a resumed run sees exactly what this one saw.
         while (exchange := self._journal.recall(key)) is None:
             try:
-                await self._send(question, request, key)
+                return await self._send(question, request, key)
             except Unavailable as error:
                 failures += 1
                 await self._back_off(error, failures)
@@ -158,7 +157,7 @@ class Caller:
         }
         return {name: value for name, value in request.items() if value}
 
-    async def _send(self, question: Question[T], request: Json, key: str) -> None:
+    async def _send(self, question: Question[T], request: Json, key: str) -> Reply:
         price = costs.price_of(request["model"], self._settings)
         narrator = Narrator(self._emit, question.role, uuid4().hex[:8], structured=bool(question.schema))
 
@@ -185,8 +184,9 @@ class Caller:
         ):
             api = await self._open()
             started = time.monotonic()
-            await api.send(request, narrator.hear, settle)
+            reply = await api.send(request, narrator.hear, settle)
         narrator.finish()
+        return reply
 
     async def _back_off(self, error: Unavailable, failures: int) -> None:
         if failures > self._settings.model_retries:

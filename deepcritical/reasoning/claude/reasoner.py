@@ -45,8 +45,7 @@ MOST_FIGURES = 3
 _JUDGMENTS: dict[str, tuple[ModelRole, int]] = {
     "parse": ("manager", 1_500),
     "plan": ("manager", 1_500),
-    "select": ("manager", 2_000),
-    "assess": ("manager", 1_500),
+    "steer": ("manager", 2_500),
     "frame": ("hypothesis", 2_500),
     "propose": ("hypothesis", 6_000),
     "read": ("reader", 4_000),
@@ -81,10 +80,12 @@ class ClaudeReasoner:
         return await self._judge("plan", answers.PlanAnswer, lambda a: a.record(), run=overview)
 
     async def select(self, overview: Overview) -> AgentSelectionPlan:
-        return await self._judge("select", answers.SelectAnswer, lambda a: a.record(overview), run=overview)
+        if not (overview.hypotheses or overview.last_round or overview.notes):
+            return AgentSelectionPlan(tasks=overview.outstanding)  # A run can begin in only one way.
+        return (await self._steer(overview)).selection(overview)
 
     async def assess(self, overview: Overview) -> KnowledgeGapOutput:
-        return await self._judge("assess", answers.AssessAnswer, lambda a: a.record(), run=overview)
+        return (await self._steer(overview)).assessment()
 
     async def frame(self, statement: str) -> Proposal:
         return await self._judge(
@@ -108,14 +109,10 @@ class ClaudeReasoner:
             return await self._read(hypothesis, paper, min(len(paper.text), LONGEST_PAPER) // 4)
 
     async def match(self, hypothesis: Hypothesis, comparisons: list[Comparison]) -> list[Match]:
-        # The rows of a sheet mostly repeat a few comparisons, and each is judged once.
-        fields = set(Comparison.model_fields)
-        keys = [comparison.model_dump_json(include=fields) for comparison in comparisons]
-        distinct = [Comparison.model_validate_json(key) for key in dict.fromkeys(keys)]
         batches = await asyncio.gather(
             *(
-                self._match(hypothesis, distinct[start : start + COMPARISONS_IN_A_CALL])
-                for start in range(0, len(distinct), COMPARISONS_IN_A_CALL)
+                self._match(hypothesis, comparisons[start : start + COMPARISONS_IN_A_CALL])
+                for start in range(0, len(comparisons), COMPARISONS_IN_A_CALL)
             ),
             return_exceptions=True,  # So that no call is left running after another has failed.
         )
@@ -124,8 +121,7 @@ class ClaudeReasoner:
             if isinstance(batch, BaseException):
                 raise batch
             matches += batch
-        judged = dict(zip(dict.fromkeys(keys), matches, strict=True))
-        return [judged[key] for key in keys]
+        return matches
 
     async def write_code(self, brief: CodeBrief) -> str:
         prompt = render("write_code", brief=brief)
@@ -142,6 +138,14 @@ class ClaudeReasoner:
 
     async def aclose(self) -> None:
         await self._caller.aclose()
+
+    async def _steer(self, overview: Overview) -> answers.SteerAnswer:
+        """One call both assesses a round and chooses the next.
+
+        Unless the plan or the notes change in between, `select` finds the reply to `assess` in the journal.
+        """
+        before_assessment = overview.model_copy(update={"gaps": []})
+        return await self._judge("steer", answers.SteerAnswer, lambda a: a, run=before_assessment)
 
     async def _read(self, hypothesis: Hypothesis, paper: Paper, length: int) -> Reading:
         text = paper.text

@@ -34,11 +34,13 @@ async def search(caller: Caller, brief: SearchBrief, tools: ToolCaller) -> None:
     )
     question, reply = await caller.converse(question)
     for turn in range(1, MOST_TURNS + 1):
-        results = await asyncio.gather(
-            *(_result(call, place, specs, tools) for place, call in enumerate(reply.tool_calls))
+        calls = reply.tool_calls
+        responses = await asyncio.gather(
+            *(_run(call, place, specs, tools) for place, call in enumerate(calls))
         )
-        if not results or turn == MOST_TURNS:
+        if not calls or turn == MOST_TURNS or _is_plenty(responses, brief):
             return
+        results = list(map(_result, calls, responses))
         # The reply goes back whole: the service checks its thinking blocks against the turns before.
         turns = [{"role": "assistant", "content": reply.blocks}, {"role": "user", "content": results}]
         try:
@@ -66,12 +68,21 @@ def _definition(name: str, spec: ToolSpec) -> Json:
     return {"name": name, "description": spec.description, "input_schema": schema | {"type": "object"}}
 
 
-async def _result(call: Json, place: int, specs: dict[str, ToolSpec], tools: ToolCaller) -> Json:
-    if place < MOST_CALLS_IN_A_TURN:
-        name = specs[call["name"]].name if call["name"] in specs else call["name"]
-        response = await tools.call(ToolRequest(tool_name=name, parameters=call["input"]))
-    else:
-        response = ToolResponse(success=False, error=f"Only {MOST_CALLS_IN_A_TURN} calls run in one turn.")
+async def _run(call: Json, place: int, specs: dict[str, ToolSpec], tools: ToolCaller) -> ToolResponse:
+    if place >= MOST_CALLS_IN_A_TURN:
+        return ToolResponse(success=False, error=f"Only {MOST_CALLS_IN_A_TURN} calls run in one turn.")
+    name = specs[call["name"]].name if call["name"] in specs else call["name"]
+    return await tools.call(ToolRequest(tool_name=name, parameters=call["input"]))
+
+
+def _is_plenty(responses: list[ToolResponse], brief: SearchBrief) -> bool:
+    """A full haul needs no call to say so. The ranking judges it next, and the manager can send it back."""
+    counts = [r.data.get("retrieved") if isinstance(r.data, dict) else None for r in responses]
+    searches = [count for count in counts if isinstance(count, int)]
+    return len(searches) == len(responses) and 2 * sum(searches) >= brief.limit
+
+
+def _result(call: Json, response: ToolResponse) -> Json:
     said = response.data if response.success else response.error
     text = said if isinstance(said, str) else json.dumps(to_jsonable_python(said), ensure_ascii=False)
     return {

@@ -62,4 +62,4 @@ class Tools:
             await self.before()
         if request.tool_name not in {spec.name for spec in self.specs}:
             return ToolResponse(success=False, error="No such tool.")
-        return ToolResponse(success=True, data={"titles": [PAPER.title]})
+        return ToolResponse(success=True, data={"retrieved": 1, "titles": [PAPER.title]})

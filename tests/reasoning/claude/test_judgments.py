@@ -48,10 +48,12 @@ async def test_picked_tasks_keep_their_context_and_nonsense_is_dropped(rig, serv
     added = [("search", "H1"), ("Search", "H2"), ("search", "H7"), ("hypothesis", "H1")]
     answer = {
         "note": "",
+        "gaps": [],
+        "complete": False,
         "picks": [{"number": number, "instruction": text} for number, text in picks],
         "additions": [{"agent": agent, "hypothesis": name, "instruction": "More."} for agent, name in added],
     }
-    server.queue("select", answer)
+    server.queue("steer", answer)
     plan = await rig().reasoner.select(OVERVIEW)
     assert [(task.agent_name, task.query, task.context) for task in plan.tasks] == [
         ("analysis", "Compare the arms.", {"file": "data/mine.csv"}),
@@ -61,10 +63,15 @@ async def test_picked_tasks_keep_their_context_and_nonsense_is_dropped(rig, serv
     ]
 
 
-async def test_assess(rig, server):
-    server.queue("assess", {"note": "Thin.", "gaps": ["H1 lacks trials."], "complete": False})
-    result = await rig().reasoner.assess(OVERVIEW)
+async def test_one_call_assesses_a_round_and_chooses_the_next(rig, server):
+    server.answers["steer"] = lambda call: call.default() | {"gaps": ["H1 lacks trials."]}
+    reasoner = rig().reasoner
+    result = await reasoner.assess(OVERVIEW)
     assert (result.research_complete, result.outstanding_gaps) == (False, ["H1 lacks trials."])
+    plan = await reasoner.select(OVERVIEW.model_copy(update={"gaps": result.outstanding_gaps}))
+    assert (plan.tasks, len(server.calls)) == (OVERVIEW.outstanding, 1)
+    await reasoner.select(OVERVIEW.model_copy(update={"notes": ["Trials only."]}))
+    assert server.calls[1].data("run")["user_notes"] == ["Trials only."]
 
 
 async def test_a_framed_hypothesis_keeps_its_words_and_its_size(rig, server):
@@ -115,11 +122,10 @@ async def test_arms_and_a_reversed_estimate_never_go_together(rig, server, arms,
     assert (len(reading.numbers), reading.swapped) == (kept, swapped)
 
 
-async def test_each_distinct_comparison_is_matched_once(rig, server):
-    rows = [Comparison(intervention="zorbamide", outcome="relapse"), Comparison(intervention="rest")] * 20
-    rows += [Comparison(intervention=f"drug {number}") for number in range(30)]
+async def test_many_comparisons_are_matched_in_batches_and_in_order(rig, server):
+    rows = [Comparison(intervention="zorbamide", outcome="relapse"), Comparison(intervention="rest")] * 16
     matches = await rig().reasoner.match(HYPOTHESIS, rows)
-    assert [match.directness for match in matches] == ["direct", "unrelated"] * 20 + ["unrelated"] * 30
+    assert [match.directness for match in matches] == ["direct", "unrelated"] * 16
     assert sorted(len(call.data("comparisons")) for call in server.calls) == [7, 25]
 
 
@@ -169,7 +175,12 @@ async def test_tools_of_one_turn_run_side_by_side(rig, server):
     tools = Tools("search_pubmed", "search_arxiv", before=asyncio.Barrier(2).wait)
     await asyncio.wait_for(rig().reasoner.search(BRIEF, tools), 60)
     assert [request.parameters["query"]["text"] for request in tools.requests] == ["zorbamide relapse"] * 2
-    assert [json.loads(text) for text in server.calls[1].every("result")] == [{"titles": [PAPER.title]}] * 2
+    assert [json.loads(text)["titles"] for text in server.calls[1].every("result")] == [[PAPER.title]] * 2
+
+
+async def test_a_full_haul_needs_no_second_turn(rig, server):
+    await rig().reasoner.search(SearchBrief(hypothesis=HYPOTHESIS, limit=2), Tools("search_pubmed"))
+    assert len(server.calls) == 1
 
 
 async def test_a_search_that_never_ends_is_stopped(rig, server):
