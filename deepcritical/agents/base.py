@@ -1,7 +1,8 @@
 """What every agent is given, and the shape of its answer."""
 
-import json
+import asyncio
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,6 +17,7 @@ from deepcritical.models import (
     AgentResult,
     AgentTask,
     AgentType,
+    DataValidator,
     EventSink,
     InputFile,
     Record,
@@ -30,6 +32,18 @@ from deepcritical.reasoning import Reasoner
 from deepcritical.settings import Settings
 
 R = TypeVar("R", bound=Record)
+T = TypeVar("T")
+
+
+async def side_by_side(jobs: Iterable[Awaitable[T]]) -> list[T]:
+    """Results in order. The first error cancels the rest and is raised as itself, not in a group."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @dataclass(frozen=True)
@@ -39,6 +53,8 @@ class Workbench:
     tools: ToolCaller
     emit: EventSink
     folder: Path
+    offer: Callable[[Update], None] = lambda _: None
+    """Hands the manager a result so far, which is then shown at once and survives Stop."""
 
     def file(self, name: str) -> InputFile:
         return InputFile(name=name, content=(self.folder / name).read_bytes())
@@ -74,7 +90,9 @@ class Toolbox:
         response = await self.call(ToolRequest(tool_name=name, parameters=arguments))
         if not response.success:
             raise ToolCallError(response.error)
-        return reply.model_validate_json(json.dumps(response.data))
+        if faults := DataValidator().validate(response.data, reply).errors:
+            raise ToolCallError(f"The reply of {name} has the wrong shape: {faults[0]}.")
+        return reply.model_validate(response.data)
 
 
 class Agent(ABC):
@@ -102,3 +120,6 @@ class Agent(ABC):
 
     def done(self, summary: str, update: Update) -> AgentResult:
         return AgentResult(success=True, data=update, metadata={"summary": summary}, agent_type=self.type)
+
+    def failed(self, error: str, update: Update) -> AgentResult:
+        return AgentResult(success=False, data=update, error=error, agent_type=self.type)

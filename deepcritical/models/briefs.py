@@ -23,6 +23,8 @@ class Standing(Record):
     relevant: int
     waiting: int
     """Papers that are queued for the analysis agent."""
+    unread: int = 0
+    """Relevant papers below the cut, which another search would queue."""
     findings: int
     failed_sources: list[str] = Field(default_factory=list)
     verdict: str = ""

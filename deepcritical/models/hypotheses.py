@@ -85,3 +85,13 @@ class Hypothesis(Proposal):
     id: str
     """H1, H2 and so on. Never reused within a run."""
     origin: Literal["question", "user", "exploratory"] = "question"
+
+    @property
+    def topic(self) -> str:
+        """What it is about, without the direction that it predicts."""
+        protocol = self.protocol
+        if not (protocol.exposure and protocol.outcome):
+            return self.statement
+        against = f" versus {protocol.comparator}" if protocol.comparator else ""
+        among = f" in {protocol.population}" if protocol.population else ""
+        return f"{protocol.exposure}{against} and {protocol.outcome}{among}"

@@ -30,7 +30,7 @@ class Inquiry(Record):
     queries: list[SearchQuery] = Field(default_factory=list)
     searches: list[SearchRecord] = Field(default_factory=list)
     passes: int = 0
-    """How often the search agent has worked on it."""
+    """How many passes of the search agent were answered. At 0, it repeats any `queries`."""
     depth: int = 1
     """Multiplies how many papers are fetched and read. "Search deeper" raises it."""
     hits: dict[str, Hit] = Field(default_factory=dict)

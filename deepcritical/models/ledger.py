@@ -21,7 +21,8 @@ class AgentTask(Record):
 
     @property
     def key(self) -> str:
-        return f"{self.agent_name} {self.hypothesis_id}".strip()
+        """What the task works on. A round holds at most one task with each key."""
+        return f"{self.agent_name} {self.hypothesis_id or self.context.get('file', '')}".strip()
 
 
 class AgentSelectionPlan(Record):

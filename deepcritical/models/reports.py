@@ -12,6 +12,10 @@ class ReportSection(Record):
     content: str
     """Plain text, never markup. Blank lines part paragraphs, and `[@id]` cites a finding."""
     order: int
+    basis: str = ""
+    """A digest of the verdicts and findings that a model wrote it from. Empty where code assembled it."""
+    note: str = ""
+    """What the checks removed, or why the model's text was not used."""
 
 
 class ReportDraft(Record):

@@ -38,6 +38,7 @@ class Engine(Record):
 class Update(Record):
     """What an agent wants changed. Only the manager applies it."""
 
+    parsed: ParsedQuery | None = None
     inquiries: list[Inquiry] = Field(default_factory=list)
     papers: list[Paper] = Field(default_factory=list)
     background: list[SearchRecord] = Field(default_factory=list)
@@ -85,6 +86,10 @@ class ResearchState(Record):
     """The user's own tables, relative to the run folder."""
     notes: list[str] = Field(default_factory=list)
     """From the user to the manager."""
+    review: bool = False
+    """The user still wants to see the hypotheses before any search."""
+    reused: list[str] = Field(default_factory=list)
+    """Ids of the papers taken over from the run that this one follows up."""
 
     plan: list[str] = Field(default_factory=list)
     pending: list[AgentTask] = Field(default_factory=list)

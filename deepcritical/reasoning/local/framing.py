@@ -11,6 +11,7 @@ from deepcritical.reasoning.local.lexicon import PAST, SENSES, Sense, is_unwante
 _MORE = r"higher|greater|larger|longer|faster|more(?: common| frequent| likely)?|increased|elevated|raised"
 _LESS = r"lower|smaller|shorter|slower|fewer|less(?: common| frequent| likely)?|reduced|decreased"
 _DEGREE = rf"(?P<degree>{_MORE}|{_LESS}|better|improved|worse|poorer|poor)"
+_GOOD = r"effective|efficacious|beneficial|useful|good|protective"
 _BE = r"(?:is|are|was|were)(?P<no> not)?(?: \w+ly)?"
 _AGAINST = r"(?:compared (?:with|to)|in comparison (?:with|to)|relative to|versus|vs\.?|rather than|than)"
 
@@ -36,7 +37,7 @@ def _degree(word: str | None) -> Sense:
     senses: dict[Sense, str] = {
         "increase": f"{_MORE}|positively",
         "decrease": f"{_LESS}|negatively|inversely",
-        "better": "better|improved|superior|more effective|effective|efficacious|beneficial|useful|good|protective",
+        "better": f"better|improved|superior|more effective|{_GOOD}",
         "worse": "worse|poorer|poor|inferior|less effective|harmful|bad",
     }
     return next((sense for sense, words in senses.items() if re.fullmatch(words, word)), "any")
@@ -63,8 +64,8 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[dict[str, str]], _Clause]]] = [
     ),
     (  # A is more effective than B for pain
         _pattern(
-            rf"(?P<x>.+?) {_BE} (?P<degree>better|worse|superior|inferior|(?:more|less) effective) (?:than|to) "
-            r"(?P<c>.+?)(?: (?:for|in|at|against) (?P<y>.+))?"
+            rf"(?P<x>.+?) {_BE} (?P<degree>better|worse|superior|inferior|(?:more|less) effective) "
+            r"(?:than|to) (?P<c>.+?)(?: (?:for|in|at|against) (?P<y>.+))?"
         ),
         lambda p: _Clause(p["x"], p["y"], _degree(p["degree"]), p["c"], treats=True),
     ),
@@ -82,8 +83,8 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[dict[str, str]], _Clause]]] = [
     ),
     (  # X is effective against Y
         _pattern(
-            rf"(?P<x>.+?) {_BE} (?:an? )?(?P<degree>effective|efficacious|beneficial|useful|good|protective"
-            r"|harmful|bad)(?: treatment| therapy)? (?:for|against|in|at|to) (?P<y>.+)"
+            rf"(?P<x>.+?) {_BE} (?:an? )?(?P<degree>{_GOOD}|harmful|bad)(?: treatment| therapy)? "
+            r"(?:for|against|in|at|to) (?P<y>.+)"
         ),
         lambda p: _Clause(p["x"], p["y"], _degree(p["degree"]), treats=True),
     ),
@@ -121,8 +122,9 @@ _POPULATION = _pattern(
     r" (?:in|amongst|among|after|following|during|for(?= patients| people| adults| children)) "
 )
 _QUANTITY = _pattern(
-    r"^(?:the |an? |your |one's )?(?:(?:overall |relative )?(?:risk|rate|incidence|odds|chance|likelihood|number"
-    r"|probability|occurrence|development)s? (?:of|for) (?:getting |developing |having |an? )?)?"
+    r"^(?:the |an? |your |one's )?(?:(?:overall |relative )?(?:risk|rate|incidence|odds|chance|number"
+    r"|likelihood|probability|occurrence|development)s? (?:of|for) "
+    r"(?:getting |developing |having |an? )?)?"
 )
 _GERUND = _pattern(
     r"^(?:the )?(?:(?P<less>preventing|reducing|lowering|treating|relieving|prevention of|treatment of)"

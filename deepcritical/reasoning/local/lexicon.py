@@ -37,6 +37,19 @@ _BEFORE_A_NOUN = frozenset(
 )
 _PLURAL_SUBJECTS = frozenset(["children", "men", "mice", "people", "women"])
 
+SYNONYMS = (
+    ("death", "mortality", "die", "dying", "died", "fatality"),
+    ("survival", "survive", "alive"),
+    ("cancer", "carcinoma", "tumour", "malignancy", "neoplasm"),
+    ("vaccine", "vaccination", "immunisation"),
+    ("kidney", "renal"),
+    ("liver", "hepatic"),
+    ("lung", "pulmonary"),
+    ("bleeding", "haemorrhage"),
+    ("children", "child", "paediatric"),
+    ("internet", "online", "web"),
+)
+
 _WANTED = re.compile(
     r"\b(?:surviv|recover|remission|respon[sd]|quality|function|adheren|complian|well-?being|cogniti|memory"
     r"|performance|strength|fitness|satisfaction|healing|cessation|abstinen|clearance|control\b|lifespan"

@@ -100,14 +100,14 @@ def as_claim(question: str) -> str | None:
         text = f"{setting[2]} {setting[1][0].lower()}{setting[1][1:]}"
     for pattern, statement in _REWRITES:
         if match := pattern.fullmatch(text):
-            return _capital(match.expand(statement).removesuffix(" for "))
+            return capitalised(match.expand(statement).removesuffix(" for "))
     if match := _AUXILIARY.fullmatch(text):
-        return _capital(_uninvert(match["verb"].lower(), match["rest"]))
+        return capitalised(_uninvert(match["verb"].lower(), match["rest"]))
     if _REQUEST.match(text) or not (
         _FINITE.match(text) or frame(text).outcome or _reads_as_sentence(question)
     ):
         return None
-    return _capital(text)
+    return capitalised(text)
 
 
 def _reads_as_sentence(text: str) -> bool:
@@ -158,7 +158,7 @@ def _respell_verb(clause: str) -> str:
     return clause
 
 
-def _capital(text: str) -> str:
+def capitalised(text: str) -> str:
     """Capitalise the first word, unless its case means something, as in "mTOR" or "p53"."""
     first = text.split(" ", 1)[0]
     return text[0].upper() + text[1:] if first.replace("-", "").isalpha() and first.islower() else text

@@ -1,0 +1,3 @@
+from deepcritical.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,7 @@
+"""A run: its handle, its background thread and its folder on disk."""
+
+from deepcritical.run.folder import RunListing, list_runs
+from deepcritical.run.handle import Run, finish, open_run, research, start
+from deepcritical.run.samples import SAMPLE_QUESTIONS
+
+__all__ = ["SAMPLE_QUESTIONS", "Run", "RunListing", "finish", "list_runs", "open_run", "research", "start"]
