@@ -70,6 +70,9 @@ class Composer:
                 self.code("sandbox", "Sandbox for model-written cells", "%load_ext deepcritical.kernel", [])
         self.text(f"{id}-label", "cell", cell=cell)
         self.code(id, title, source, cell.result.outputs, author=cell.author)
+        if cell.result.exit_code:
+            # With this tag, "Run All" goes on past the error.
+            self.cells[-1]["metadata"]["tags"] = ["raises-exception"]
 
     def resolve_citations(self, style: bytes) -> Bibliography:
         """Number the papers in the order in which they are cited, and print each citation in the style."""

@@ -107,6 +107,10 @@ def entries(state: ResearchState, inquiry: Inquiry) -> list[Entry]:
     return [entry for entry in found if _bears(entry, covered)]
 
 
+def everything(state: ResearchState) -> list[Entry]:
+    return [entry for inquiry in state.inquiries for entry in entries(state, inquiry)]
+
+
 def quotes(found: list[Entry]) -> dict[str, list[Entry]]:
     """The quoted sentences under their headings. Rows of data stand in the table of studies instead."""
     groups: dict[str, list[Entry]] = {heading: [] for heading in (*_SIDES.values(), _PRECLINICAL, _EXCLUDED)}

@@ -67,7 +67,7 @@ def results(state: ResearchState, inquiry: Inquiry) -> list[Figure]:
 
 def overview(state: ResearchState) -> list[Figure]:
     """A map adds something only where a forest plot does not already show every study."""
-    shown = [entry for inquiry in state.inquiries for entry in evidence.entries(state, inquiry)]
+    shown = evidence.everything(state)
     if len(shown) < 2 or (len(state.inquiries) == 1 and all(entry.row.use == "pooled" for entry in shown)):
         return []
     code = _from_state("charts.evidence_map(state)", [each for each in state.inquiries if each.verdict])

@@ -46,9 +46,7 @@ def used_sample(state: ResearchState) -> bool:
 
 
 def limits(state: ResearchState) -> list[str]:
-    papers = {
-        entry.paper.id: entry.paper for each in state.inquiries for entry in evidence.entries(state, each)
-    }
+    papers = {entry.paper.id: entry.paper for entry in evidence.everything(state)}
     abstracts = sum(not (paper.body or paper.rows) for paper in papers.values())
     cut = sum((record.matched or 0) > record.retrieved for _, record in searches(state))
     assessed = any(edit.field == "risk_of_bias" for edit in state.edits)
@@ -128,8 +126,9 @@ def _notes(state: ResearchState) -> list[str]:
     """Credits and cautions that come with the sources. One that holds for only some papers cites them."""
     papers = evidence.cited_papers(state)
     notes: dict[str, list[str]] = {}
+    findings = {entry.paper.id: entry.id for entry in evidence.everything(state)}
     for paper in papers:
-        notes.setdefault(credit(paper), []).append(f"[@{evidence.key(paper)}]")
+        notes.setdefault(credit(paper), []).append(f"[@{findings.get(paper.id) or evidence.key(paper)}]")
     return [
         wording.sentence(note) if len(cited) == len(papers) else f"{note.removesuffix('.')} {''.join(cited)}."
         for note, cited in notes.items()

@@ -15,7 +15,7 @@ Notebook = dict[str, Any]
 
 def build(state: ResearchState, style: bytes) -> Notebook:
     """The same state and style always give the same notebook."""
-    found = [entry for inquiry in state.inquiries for entry in evidence.entries(state, inquiry)]
+    found = evidence.everything(state)
     whole = {evidence.key(paper): paper for paper in evidence.cited_papers(state)}
     report = Composer(whole | {entry.id: entry.paper for entry in found})
     text = sections.current(state)

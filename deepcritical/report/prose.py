@@ -21,8 +21,9 @@ def executive_summary(state: ResearchState) -> str:
 
 
 def introduction(state: ResearchState) -> str:
-    through = f", through {count(len(state.inquiries), 'hypothesis')}," * (len(state.inquiries) > 1)
-    opening = sentence(f"This rapid automated evidence summary addresses{through} {quoted(state.question)}")
+    several = len(state.inquiries) > 1
+    task = f"tests {count(len(state.inquiries), 'hypothesis')} that arise from" if several else "addresses"
+    opening = sentence(f"This rapid automated evidence summary {task} {quoted(state.question)}")
     return paragraphs([[opening], *(_introduce(state, inquiry) for inquiry in state.inquiries)])
 
 
@@ -52,7 +53,7 @@ def standing(state: ResearchState, inquiry: Inquiry) -> str:
     """All that was computed about a hypothesis, for a model that writes about it."""
     verdict, found = inquiry.verdict, evidence.entries(state, inquiry)
     if verdict is None:
-        return f"{inquiry.id}. {_answer(inquiry)}"
+        return _answer(inquiry)
     size = _size(verdict.pooled, inquiry.hypothesis.protocol, found) if verdict.pooled else ""
     parts = [
         _answer(inquiry),
@@ -62,7 +63,7 @@ def standing(state: ResearchState, inquiry: Inquiry) -> str:
         *verdict.certainty_reasons,
         *verdict.caveats,
     ]
-    return f"{inquiry.id}. {paragraphs([map(sentence, [*parts, verdict.would_change])])}"
+    return paragraphs([map(sentence, [*parts, verdict.would_change])])
 
 
 def cautions(verdict: Verdict, said: str = "") -> list[str]:
@@ -82,7 +83,7 @@ def _cite(found: Iterable[Entry]) -> str:
 
 def _summarise(state: ResearchState, inquiry: Inquiry) -> list[str]:
     verdict, found = inquiry.verdict, evidence.entries(state, inquiry)
-    opening = f"{inquiry.id}: {_answer(inquiry)}" if len(state.inquiries) > 1 else _answer(inquiry)
+    opening = _answer(inquiry)
     if verdict is None:
         return [opening]
     if verdict.pooled and verdict.verdict == "supported" and "smaller than" not in verdict.reason:
@@ -95,8 +96,8 @@ def _summarise(state: ResearchState, inquiry: Inquiry) -> list[str]:
 
 
 def _answer(inquiry: Inquiry) -> str:
-    kind = "exploratory hypothesis" if inquiry.hypothesis.origin == "exploratory" else "hypothesis"
-    subject = f"The {kind} {quoted(inquiry.hypothesis.statement)}"
+    kind = "Exploratory hypothesis" if inquiry.hypothesis.origin == "exploratory" else "Hypothesis"
+    subject = f"{kind} {inquiry.id}, {quoted(inquiry.hypothesis.statement)},"
     verdict = inquiry.verdict
     if verdict is None:
         return f"{subject} was not decided before the run ended."

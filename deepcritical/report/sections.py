@@ -93,8 +93,8 @@ def current(state: ResearchState) -> dict[str, ReportSection]:
 
 
 def extra_figures(state: ResearchState) -> list[Cell]:
-    """A model's figures read the study table alone, so they would misstate a run that has been edited."""
-    return state.draft.figures if state.draft and not state.edits else []
+    """A model's figures read the study table, which edits pass over and an unfinished update changes."""
+    return state.draft.figures if state.draft and not (state.edits or state.stop_reason) else []
 
 
 def _citable(state: ResearchState, inquiry: Inquiry) -> dict[str, str]:

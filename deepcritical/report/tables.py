@@ -104,7 +104,7 @@ def studies(inquiry: Inquiry, found: list[Entry]) -> Iterator[Row]:
     measure = inquiry.verdict.analysis.measure if inquiry.verdict and inquiry.verdict.analysis else None
     for entry in sorted(found, key=lambda entry: (entry.excluded, not entry.counts)):
         finding = entry.finding
-        design = "" if finding.design == "unknown" else finding.design
+        design = {"unknown": "", "case-series": "case series"}.get(finding.design, finding.design)
         yield {
             "Study": study(entry),
             "Design": ", ".join(filter(None, [design, finding.species * entry.preclinical])),

@@ -57,11 +57,10 @@ def listing(items: Iterable[str], last: str = "and") -> str:
 
 
 def upfirst(text: str) -> str:
-    """With a capital, unless the word has its own, as "mTOR" and "p53" do."""
+    """With a capital, unless that would change a name such as "mTOR", "p53" or "β-catenin"."""
     word = text.split(" ", 1)[0]
-    return (
-        text if any(letter.isupper() or letter.isdigit() for letter in word) else text[:1].upper() + text[1:]
-    )
+    is_plain = word[:1].isascii() and not any(letter.isupper() or letter.isdigit() for letter in word)
+    return text[:1].upper() + text[1:] if is_plain else text
 
 
 def sentence(text: str) -> str:

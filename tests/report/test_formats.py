@@ -120,7 +120,8 @@ def test_a_missing_font_is_named(monkeypatch):
 
 
 def test_the_exporters_load_without_the_rest_of_the_product():
-    code = "import sys, deepcritical.report.exporters; print(sorted({'pydantic', 'typst', 'pandas'} & set(sys.modules)))"
+    heavy = {"pydantic", "typst", "pandas"}
+    code = f"import sys, deepcritical.report.exporters; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "[]"
 
 

@@ -133,8 +133,8 @@ def test_run_all_reproduces_the_outputs_after_a_move_and_follows_the_table(tmp_p
     folder = shutil.move(tmp_path / "before", tmp_path / "after")
     published, rerun = (nbformat.read(folder / "report.ipynb", 4) for _ in range(2))
     [again] = [nbformat.v4.new_code_cell(cell.source) for cell in rerun.cells if cell.id == "h2-verdict"]
-    change = "Path('tables/H2.csv').write_bytes(Path('tables/H2.csv').read_bytes().replace(b',40,900', b',400,900'))"
-    rerun.cells += [nbformat.v4.new_code_cell(f"from pathlib import Path\n{change}"), again]
+    change = "path = Path('tables/H2.csv'); path.write_bytes(path.read_bytes().replace(b',40,', b',400,'))"
+    rerun.cells += [nbformat.v4.new_code_cell(change), again]
 
     NotebookClient(rerun, resources={"metadata": {"path": folder}}).execute()
 

@@ -1,3 +1,5 @@
+import shutil
+
 import nbformat
 import pytest
 
@@ -8,8 +10,8 @@ from deepcritical.settings import Settings
 from tests.report import runs
 
 
-def publish(state, folder):
-    report.publish(state, runs.save(state, folder), ["md", "html"])
+def publish(state, folder, formats=()):
+    report.publish(state, runs.save(state, folder), formats)
     return folder
 
 
@@ -22,6 +24,11 @@ def alter(path, old, new):
     content = path.read_bytes()
     assert old.encode() in content
     path.write_bytes(content.replace(old.encode(), new.encode(), 1))
+
+
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    return publish(runs.pooled(), tmp_path_factory.mktemp("run"), ["md", "html"])
 
 
 @pytest.fixture
@@ -38,7 +45,7 @@ def no_kernel(monkeypatch):
     "run", [runs.pooled, runs.qualitative, runs.empty, runs.partial, runs.hostile, runs.begin]
 )
 async def test_an_untouched_run_passes(run, tmp_path, no_kernel):
-    result = await verify(publish(run(), tmp_path))
+    result = await verify(publish(run(), tmp_path, ["md", "html"]))
     assert (result.valid, result.errors, result.warnings) == (True, [], [])
 
 
@@ -83,8 +90,13 @@ async def test_an_untouched_run_passes(run, tmp_path, no_kernel):
         ("report.html", ">Supported<", ">Refuted<", "report.html"),
     ],
 )
-async def test_an_alteration_is_found_and_its_place_named(name, old, new, place, tmp_path, no_kernel):
-    alter(publish(runs.pooled(), tmp_path) / name, old, new)
+async def test_an_alteration_is_found_and_its_place_named(
+    name, old, new, place, published, tmp_path, no_kernel
+):
+    shutil.copytree(published, tmp_path, dirs_exist_ok=True)
+    for export in {"report.md", "report.html"} - {name}:
+        (tmp_path / export).unlink()
+    alter(tmp_path / name, old, new)
     result = await verify(tmp_path)
     assert not result.valid
     assert any(place in error for error in result.errors), result.errors
@@ -101,7 +113,7 @@ async def test_a_changed_or_missing_source_is_named(tmp_path, no_kernel):
 
 async def test_the_users_own_words_are_a_warning_and_not_an_error(tmp_path, no_kernel):
     alter(publish(state := runs.pooled(), tmp_path) / "report.ipynb", "## Discussion", "## Discussion, by me")
-    report.export(state, tmp_path, "md")
+    report.publish(state, tmp_path, ["md", "html"])
     result = await verify(tmp_path)
     assert result.valid, result.errors
     assert "cell discussion has been edited" in result.warnings[0]

@@ -24,8 +24,8 @@ async def verify(state: ResearchState, folder: Path, settings: Settings) -> Vali
 
     folder = Path(folder)
     result.errors += await asyncio.to_thread(records.check, state, folder)
-    if notebook := await asyncio.to_thread(documents.check, state, folder, result):
-        await cells.rerun(notebook, folder, settings, result)
+    if saved := await asyncio.to_thread(documents.check, state, folder, result):
+        await cells.rerun(saved.path.name, saved.notebook, folder, settings, result)
     result.metadata["references"] = len(evidence.cited_papers(state))
     versions = {inquiry.verdict.version for inquiry in state.inquiries if inquiry.verdict} - {""}
     if result.errors and (other := versions - {deepcritical.__version__}):

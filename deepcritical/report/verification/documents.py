@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from deepcritical.errors import InputError
-from deepcritical.models import ResearchState, ValidationResult
+from deepcritical.models import VERDICT_MIME, ResearchState, ValidationResult
 from deepcritical.report import checking, publishing, sections
-from deepcritical.report.formats.blocks import KEY
+from deepcritical.report.formats.blocks import KEY, PLOTLY_MIME, Node, displayed
 from deepcritical.report.notebook import Notebook
 from deepcritical.report.schema import summary
 from deepcritical.report.verification.comparing import altered_lines, differences
@@ -18,7 +18,7 @@ from deepcritical.report.verification.comparing import altered_lines, difference
 _MOST_ERRORS = 20
 
 
-def check(state: ResearchState, folder: Path, result: ValidationResult) -> Notebook | None:
+def check(state: ResearchState, folder: Path, result: ValidationResult) -> publishing.Edition | None:
     """Add to the result's errors and warnings, and return the notebook as it is saved."""
     result.errors += _summary(state, folder / "report.json")
     result.errors += _draft(state)
@@ -39,8 +39,7 @@ def check(state: ResearchState, folder: Path, result: ValidationResult) -> Noteb
     _notebook(path.name, saved, fresh, result)
     for format in ("md", "html"):
         result.errors += islice(_export(folder / f"report.{format}", format, fresh), _MOST_ERRORS)
-    saved["metadata"]["name"] = path.name
-    return saved
+    return publishing.Edition(path, saved)
 
 
 def _summary(state: ResearchState, path: Path) -> Iterator[str]:
@@ -68,7 +67,12 @@ def _notebook(name: str, saved: Notebook, fresh: Notebook, result: ValidationRes
     for id, cell in ours.items():
         if id not in theirs:
             result.warnings.append(f"{name}: the cell {id} has been removed.")
-        elif theirs[id]["source"] != cell["source"]:
+            continue
+        # Outputs that the user has cleared say nothing false.
+        if theirs[id].get("outputs") and "author" not in cell["metadata"].get(KEY, {}):
+            changed = differences(_results(theirs[id]), _results(cell), "output")
+            result.errors += (f"{name}, cell {id}: {each}." for each in islice(changed, 3))
+        if theirs[id]["source"] != cell["source"]:
             altered = list(altered_lines(theirs[id]["source"], cell["source"]))
             result.errors += (f"{name}, cell {id}, line {line}: it {fault}." for line, fault in altered)
             if not altered:
@@ -87,6 +91,17 @@ def _notebook(name: str, saved: Notebook, fresh: Notebook, result: ValidationRes
         set(re.findall(r"\]\(#(ref-\d+)", text)) - set(re.findall(r'id="(ref-\d+)"', text))
     ):
         result.errors.append(f"{name}: a citation leads to {reference}, which is not among the references.")
+
+
+def _results(cell: Node) -> dict[str, object]:
+    """A drawing's shapes vary with the version of matplotlib. Its words do not."""
+    drawings = displayed(cell, "image/svg+xml")
+    return {
+        "verdict": [verdict | {"version": ""} for verdict in displayed(cell, VERDICT_MIME)],
+        "plot": [plot.get("data") for plot in displayed(cell, PLOTLY_MIME)],
+        "text": displayed(cell, "text/plain"),
+        "labels": [re.findall(r">([^<]+)</text>", drawing) for drawing in drawings],
+    }
 
 
 def _export(path: Path, format: str, fresh: Notebook) -> Iterator[str]:

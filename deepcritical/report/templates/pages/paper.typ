@@ -67,7 +67,7 @@
     footer: context align(center, note(counter(page).display("1 of 1", both: true))),
   )
   set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", region: "gb")
-  set par(justify: true, leading: 0.58em, spacing: 0.95em)
+  set par(justify: true, leading: 0.58em, spacing: 1.15em)
   show heading: set par(justify: false)
   show heading: set text(hyphenate: false)
   show heading: set block(above: 1.5em, below: 0.75em)
