@@ -20,7 +20,7 @@ def language_of(name: str) -> str:
 
 
 class MarkdownCodeExtractor:
-    """Fences of data or sample output are skipped. A bare fence is Python, unless another names its language."""
+    """Skips fences of data or output. A bare fence is Python, unless another names its language."""
 
     def extract_code_blocks(self, message: str | list[TextContent | ImageContent] | None) -> list[CodeBlock]:
         if not isinstance(message, str):

@@ -72,10 +72,11 @@ class GatewayKernel(Kernel):
             return None
         except ConnectionClosed:
             raise Halt("dead kernel", LOST) from None
-        match json.loads(frame) if isinstance(frame, str) else None:
+        message: Message = json.loads(frame) if isinstance(frame, str) else {}
+        match message:
             case {"content": {"execution_state": "restarting" | "dead"}}:
                 raise Halt("dead kernel", "The kernel died while it ran the cell.")
-            case {"channel": "iopub", "header": {"msg_type": kind}, "parent_header": dict()} as message:
+            case {"channel": "iopub", "header": {"msg_type": kind}, "parent_header": dict()}:
                 return {**message, "msg_type": kind}
         return None
 

@@ -16,16 +16,15 @@ from deepcritical.kernel.outputs import UNPRINTABLE, Output, tidy
 PLOTLY = "application/vnd.plotly.v1+json"
 
 # Maps and images are missing: they fetch tiles, outlines or pictures.
-TRACES = frozenset(
-    "bar barpolar box contour funnel heatmap histogram histogram2d histogram2dcontour icicle indicator "  # noqa: SIM905
-    "parcats parcoords pie sankey scatter scatter3d scattergl scatterpolar scatterternary splom sunburst "
-    "surface table treemap violin waterfall".split()
+TRACES = re.compile(
+    "bar|barpolar|box|contour|funnel|heatmap|histogram(2d(contour)?)?|icicle|indicator|parcats|parcoords|pie"
+    "|sankey|scatter(3d|gl|polar|ternary)?|splom|sunburst|surface|table|treemap|violin|waterfall"
 )
 FETCHING_KEYS = re.compile(r"images|updatemenus|sliders|(geo|map|mapbox)\d*|__proto__")
 # Plotly reads a little HTML in any text, including links and styles.
 ACTIVE_TAG = re.compile(r"<(?!/?(?:b|i|em|br|sub|sup|extra) ?/?>)(?=[/!a-z])", re.IGNORECASE)
-SVG_TAGS = frozenset(
-    "svg g defs use path rect circle ellipse line polyline polygon text tspan title desc clipPath style".split()  # noqa: SIM905
+SVG_TAGS = re.compile(
+    "svg|g|defs|use|path|rect|circle|ellipse|line|polyline|polygon|text|tspan|title|desc|clipPath|style"
 )
 # CSS can spell "url" with escapes, and has other functions that fetch.
 FETCHING_STYLE = re.compile(r"url\((?!#)|image-set|image\(|src\(|[@\\<]", re.IGNORECASE)
@@ -59,7 +58,7 @@ def _png(encoded: str) -> str:
 
 
 def _figure(figure: dict[str, Any]) -> dict[str, Any]:
-    if any(trace.get("type", "scatter") not in TRACES for trace in figure["data"]):
+    if not all(TRACES.fullmatch(trace.get("type", "scatter")) for trace in figure["data"]):
         raise ValueError("a trace that could fetch")
     return {"data": _plain(list(figure["data"])), "layout": _plain(dict(figure.get("layout", {})))}
 
@@ -82,7 +81,9 @@ def _svg(text: str) -> str:
     for element in root.iter():
         tag = etree.QName(element).localname
         # Where an export inlines the drawing, a style sheet would apply to the whole report.
-        if tag not in SVG_TAGS or (tag == "style" and element.text != MATPLOTLIB_STYLE):
+        if not SVG_TAGS.fullmatch(tag) or (
+            tag == "style" and "".join(element.itertext()) != MATPLOTLIB_STYLE
+        ):
             raise ValueError("not a plain shape")
         for key, value in element.items():
             name = etree.QName(key).localname.lower()

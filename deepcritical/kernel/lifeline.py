@@ -11,7 +11,7 @@ from deepcritical.kernel.scripts import KEEPER
 
 
 class Lifeline:
-    """`orders` are a `command` with its `cwd`, `env` and `folder`, or a remote kernel's `url` and `headers`."""
+    """`orders` are a `command` with its `cwd`, `env` and `folder`, or a kernel's `url` and `headers`."""
 
     def __init__(self, **orders: object) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `cut`)

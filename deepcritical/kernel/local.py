@@ -1,7 +1,6 @@
 """A kernel on this machine, spoken to through jupyter-client."""
 
 import asyncio
-import json
 import os
 import secrets
 import sys
@@ -13,7 +12,7 @@ from queue import Empty
 
 import psutil
 from jupyter_client.asynchronous.client import AsyncKernelClient
-from jupyter_client.connect import write_connection_file
+from jupyter_client.connect import KernelConnectionInfo, write_connection_file
 
 from deepcritical.errors import KernelError
 from deepcritical.kernel import files
@@ -103,12 +102,11 @@ class LocalKernel(Kernel):
             raise Halt("memory", f"The cell was stopped: its files took {cap} (the code_memory_mb setting).")
 
 
-def _write_connection(folder: Path) -> tuple[str, dict[str, object]]:
+def _write_connection(folder: Path) -> tuple[str, KernelConnectionInfo]:
     """Unix sockets need no network and no other user can reach them. Windows has loopback TCP."""
     transport, address = ("tcp", "127.0.0.1") if sys.platform == "win32" else ("ipc", str(folder / "k"))
     key = secrets.token_hex(32).encode()
-    file, _ = write_connection_file(str(folder / "kernel.json"), ip=address, transport=transport, key=key)
-    return file, json.loads(Path(file).read_bytes())
+    return write_connection_file(str(folder / "kernel.json"), ip=address, transport=transport, key=key)
 
 
 def _memory(keeper: int) -> int:

@@ -21,6 +21,7 @@ lines = [f"import site; site.addsitedir({path!a})" for path in inherited]
 own = next(pathlib.Path(sys.argv[1]).glob("**/site-packages"))
 (own / "inherited.pth").write_text("\\n".join(lines))
 """
+INSTALL = ("-m", "pip", "install", "--disable-pip-version-check", "--no-warn-conflicts", "--no-input")
 ENSURE_PIP = "import importlib.util as u, ensurepip; u.find_spec('pip') or ensurepip.bootstrap()"
 
 
@@ -37,7 +38,7 @@ async def with_packages(python: str, packages: Sequence[str], home: Path) -> str
         try:
             await _run(python, "-c", CREATE, str(draft))
             await _run(str(draft / PYTHON), "-c", ENSURE_PIP)
-            await _run(str(draft / PYTHON), "-m", "pip", "install", "--disable-pip-version-check", *packages)
+            await _run(str(draft / PYTHON), *INSTALL, *packages)
             # The rename is atomic, so an environment is whole or absent. Another run may have been first.
             if not (target / PYTHON).exists():
                 shutil.rmtree(target, ignore_errors=True)

@@ -22,7 +22,7 @@ from deepcritical.models import CodeBlock, CodeResult, InputFile
 from deepcritical.settings import Settings
 
 # Each helper becomes a module, which leaves the cell's namespace empty.
-LOAD = "exec({source!r}, vars(__import__('sys').modules.setdefault({name!r}, type(__import__('sys'))({name!r}))))"
+LOAD = "import sys; exec({source!r}, vars(sys.modules.setdefault({name!r}, type(sys)({name!r})))); del sys"
 CHUNK = 2**20
 
 

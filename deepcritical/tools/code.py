@@ -43,8 +43,11 @@ def server(settings: Settings, *, templates: bool = True) -> MCPServer:
         return await _explained(verdicts.warm())
 
     tools = MCPServer("code", lifespan=lifespan, log_level=None)
-    for tool in (run_code, sandbox_status, *((run_template, warm_kernel) if templates else ())):
-        tools.add_tool(tool)
+    tools.add_tool(run_code)
+    tools.add_tool(sandbox_status)
+    if templates:
+        tools.add_tool(run_template)
+        tools.add_tool(warm_kernel)
     return tools
 
 

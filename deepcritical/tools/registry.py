@@ -143,11 +143,11 @@ def _read(reply: CallToolResult, route: Route) -> ExecutionResult:
     if reply.is_error:
         reason = text.removeprefix(f"Error executing tool {route.tool}: ")
         return _failure("tool error", reason or f"{route.spec.name} failed.")
-    data = text if reply.structured_content is None else reply.structured_content
+    data: Any = text if reply.structured_content is None else reply.structured_content
     # Some servers report failure inside their data, in the shape of a `ToolResponse`.
     wrapped = route.reply is None and is_tool_response(data)
     if wrapped:
-        data = {key: value for key, value in dict(data).items() if key in ToolResponse.model_fields}
+        data = {key: value for key, value in data.items() if key in ToolResponse.model_fields}
     expected = ToolResponse if wrapped else route.reply if route.link.remote else None
     if expected and not (check := DataValidator().validate(data, expected)).valid:
         faults = "; ".join(check.errors[:3])

@@ -1,10 +1,11 @@
 """Ends a kernel and removes its folder when the run ends, however the run ends.
 
 The orders come as one line of JSON on standard input. The system closes that pipe when the parent
-dies, even by SIGKILL, and the parent closes it to stop the kernel.
+dies, even by SIGKILL. To stop the kernel sooner, the parent sends one more byte.
 """
 
 import contextlib
+import io
 import json
 import os
 import shutil
@@ -13,15 +14,16 @@ import stat
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import Any
 
 
 def main() -> None:
     parent = os.getppid()
-    orders = json.loads(sys.stdin.readline())
+    orders = json.loads(io.FileIO(0, closefd=False).readline())  # Unbuffered: the rest is for `listen`.
     over = threading.Event()
-    threading.Thread(target=lambda: (os.read(0, 1), over.set()), daemon=True).start()
+    threading.Thread(target=listen, args=[over], daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     kernel = None
     try:
@@ -37,7 +39,11 @@ def main() -> None:
             remove(Path(orders["folder"]))
         if "url" in orders:
             delete(orders["url"], orders["headers"])
-    sys.exit(kernel and kernel.returncode)
+
+
+def listen(over: threading.Event) -> None:
+    os.read(sys.stdin.fileno(), 1)
+    over.set()
 
 
 def start(orders: dict[str, Any]) -> subprocess.Popen[bytes]:
@@ -71,7 +77,7 @@ def remove(folder: Path) -> None:
                 with contextlib.suppress(OSError):
                     if not path.is_symlink():
                         path.chmod(stat.S_IRWXU)
-        threading.Event().wait(0.05)
+        time.sleep(0.05)
 
 
 def delete(url: str, headers: dict[str, str]) -> None:
