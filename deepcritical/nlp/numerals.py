@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 DASHES = r"\-‐‑‒–—−－"
 """For use inside a character class."""
-_THIN_SPACES = "\u00a0\u2009\u200a\u202f"
+_THIN_SPACES = "\u00a0\u2005-\u200a\u202f"
 _POINTS = ".·∙⋅•‧"
 
 _UNITS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from deepcritical.models import Protocol
+from deepcritical.reasoning.local.extraction.passages import plain
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE
 from deepcritical.reasoning.local.extraction.terms import Word, covers, stem_set, terms, words
 
@@ -127,7 +128,7 @@ class Arms:
         self, protocol: Protocol, sentences: Sequence[str], abbreviations: Mapping[str, str]
     ) -> None:
         self._abbreviations = abbreviations
-        active, against = (_ASIDE.sub("", part) for part in (protocol.exposure, protocol.comparator))
+        active, against = (_ASIDE.sub("", plain(part)) for part in (protocol.exposure, protocol.comparator))
         self._turned = bool(_NOTHING_ACTIVE.match(active) and against and not _NOTHING_ACTIVE.search(against))
         if self._turned:  # As in "placebo against aspirin".
             active, against = against, active
@@ -149,10 +150,13 @@ class Arms:
         self.head_to_head = bool(self._comparator) and not inactive
         self.in_both = False
         """Whether the control arm was given the exposure too."""
+        self._has_control = False
         self._learn(sentences)
         opening = " ".join(sentences)
         self.studied = self._covered(opening, self._exposure or self._shared)
         """Whether the paper speaks of the exposure at all."""
+        self.controlled = self._has_control or "placebo-controlled" in opening.lower()
+        """Whether it has an arm that fits the comparator."""
         two_arms = not _SEVERAL_ARMS.search(opening)
         subject = _TITLE_SETTING.split(sentences[0])[0] if sentences else ""
         self.by_elimination: set[Side] = set()
@@ -284,6 +288,9 @@ class Arms:
                 if short := _SHORT_NAME.match(text, mention.end):
                     self._short_names.setdefault(short[1], mention.side)
                 self.in_both |= self._is_background(mention, text)
+            self._has_control |= any(
+                each.side == "control" or _CONTROL.match(text, each.start) for each in found
+            )
             for left, right in pairwise(found):
                 self._learn_label(left, right, text[left.end : right.start])
         # Failing that, the arm that a paper names first is its intervention.

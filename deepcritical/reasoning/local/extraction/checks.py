@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 from deepcritical.models import CitedNumber
 from deepcritical.reasoning.local.extraction.arms import Arms, Mention
@@ -12,6 +13,7 @@ from deepcritical.reasoning.local.extraction.sizes import (
     ALLOCATION,
     Figure,
     Sizes,
+    Standing,
     denominators,
     own_total,
     rounds_to,
@@ -75,12 +77,12 @@ def counts(result: Result, known: list[Sizes]) -> list[CitedNumber]:
     sizes: Sizes | None
     totals = [own_total(figure, result.beside) for figure in (treatment, control)]
     if totals[0] and totals[1]:
-        sizes = Sizes(Figure(totals[0], quote), Figure(totals[1], quote))
+        sizes = Sizes(Figure(totals[0], quote), Figure(totals[1], quote), Standing.ANALYSED)
         _check_denominators(result, sizes, known)
     else:
         if (treatment.is_bare or control.is_bare) and not _counts_people(result, treatment, control):
             raise Unsure("they may not be counts of the people who had the outcome")
-        sizes = denominators(treatment, control, [result.sizes] if result.sizes else known)
+        sizes = denominators(treatment, control, _nearest(result, known))
     if not sizes or any(
         q["total"] != n for q, n in zip((treatment, control), sizes.values, strict=True) if "total" in q.parts
     ):
@@ -97,11 +99,22 @@ def counts(result: Result, known: list[Sizes]) -> list[CitedNumber]:
     ]
 
 
+def _nearest(result: Result, known: list[Sizes]) -> list[Sizes]:
+    """A table's header, or an "n = 20" beside the figures, settles the sizes."""
+    if result.sizes:
+        return [result.sizes]
+    marked = {each["size"] for each in result.beside if each.kind == "size"}
+    own = [
+        each for each in known if each.treatment.quote == result.passage.text and marked >= set(each.values)
+    ]
+    return [replace(each, standing=Standing.ANALYSED) for each in own] or known
+
+
 def _counts_people(result: Result, *figures: Quantity) -> bool:
     """Whether bare numbers count people. A risk, odds or hazard ratio beside them says that they do."""
     found = result.contrast.estimate
     if not all(figure.is_bare for figure in figures):
-        return all(figure["events"] == 0 for figure in figures if figure.is_bare)
+        return not _REPEATED_EVENTS.search(result.topic)
     if (
         len(foreign(result.topic)) > _MOST_WORDS_AROUND_BARE_COUNTS
         or _REPEATED_EVENTS.search(result.topic)
@@ -118,7 +131,7 @@ def _counts_people(result: Result, *figures: Quantity) -> bool:
 def _check_denominators(result: Result, sizes: Sizes, known: list[Sizes]) -> None:
     if sizes.values in ((10, 10), (100, 100)) and re.search(r"score|median|VAS", result.topic):
         raise Unsure("they may be scores, not counts")
-    stated = [each.values for each in known if not each.borrowed]
+    stated = [each.values for each in known if each.standing < Standing.MENTIONED]
     if sizes.values[::-1] in stated and sizes.values not in stated:
         raise Unsure("their denominators are those of the opposite arms")
     if stated and sum(sizes.values) < _SMALLEST_SHARE_OF_AN_ARM * min(map(sum, stated)):
@@ -136,7 +149,7 @@ def means(result: Result, known: list[Sizes], outcome: str, paper_text: str) -> 
     if not declared and _STANDARD_ERROR.search(paper_text):
         raise Unsure("their spread may be a standard error")
     _check_not_a_change(result, outcome)
-    sizes = denominators(treatment, control, [result.sizes] if result.sizes else known)
+    sizes = denominators(treatment, control, _nearest(result, known))
     if not sizes:
         raise Unsure("the size of each arm is not stated")
     _check_spread(treatment, control, sizes, result.contrast.p, declared)
@@ -220,7 +233,7 @@ def _swapped_by_figures(result: Result, sign: float, significant: bool) -> bool:
 
 
 def _swapped_by_wording(result: Result, arms: Arms, sign: float, significant: bool) -> bool:
-    text = result.passage.text
+    text = result.passage.plain
     sides = {mention.side for mention in result.mentions}
     if "other" in sides or "treatment" not in sides or (arms.head_to_head and "control" not in sides):
         raise Unsure("it is not clear that they compare the exposure with the comparator")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from deepcritical.reasoning.local.extraction.arms import OPPOSITE, Arms, Mention, Side
 from deepcritical.reasoning.local.extraction.passages import Passage
-from deepcritical.reasoning.local.extraction.quantities import Quantity, quantities
+from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity, quantities
 from deepcritical.reasoning.local.extraction.terms import stem_set
 
 FRAME = stem_set(
@@ -33,6 +33,10 @@ _LEADS_TO_ITS_ARM = re.compile(
     r"(?:[\w.%/+‐-]++\s){0,4}?(?:[\w.]++[‐-])?",
     re.I,
 )
+_NAMES_AN_ARM = re.compile(
+    rf"\)?(?: (?:of )?{PEOPLE})? (?:for|with|in|receiving|given) (?:the )?([a-z][\w-]*)", re.I
+)
+_AT_A_TIME = re.compile(r"\b(?:at|by|after) (?:day |week |month )?\d")
 _CLAUSE = re.compile(r";|\b(?:but|whereas|while|although|though|however)\b|, (?:and|with|as)\b", re.I)
 _FRONTED = re.compile(
     r"\b(?:(?:compared|comparison|relative) (?:with|to)|than|versus) (?:[\w-]+ ){0,4}$", re.I
@@ -92,16 +96,16 @@ class Sentence:
 
 
 def parse(passage: Passage, arms: Arms) -> Sentence:
-    text = passage.text
+    text = passage.plain
     found = quantities(text)
     mentions = arms.mentions(text) if found else []
-    compared = _contrasts(text, found, mentions)
+    compared = _contrasts(text, found, mentions, arms.controlled)
     for contrast in compared:
         contrast.eliminate(arms.by_elimination)
     return Sentence(passage, found, mentions, compared)
 
 
-def _contrasts(text: str, found: list[Quantity], mentions: list[Mention]) -> list[Contrast]:
+def _contrasts(text: str, found: list[Quantity], mentions: list[Mention], controlled: bool) -> list[Contrast]:
     found = [each for each in found if not any(m.start <= each.start < m.end for m in mentions)]
     plain = blanked(text, [each for each in found if each.kind in ("aside", "size", "p", "estimate")])
     result = _grouped(
@@ -116,6 +120,7 @@ def _contrasts(text: str, found: list[Quantity], mentions: list[Mention]) -> lis
     for contrast in result:
         contrast.end = contrast.end or len(text)
         _assign_arms(contrast, plain, mentions)
+        _complete(contrast, plain, controlled)
     for before, after in pairwise(each for each in result if each.figures and each.compares):
         _inherit(before, after, mentions)
     return result
@@ -181,7 +186,7 @@ def _continues(current: Contrast, quantity: Quantity, text: str) -> bool:
     split = _split(gap)
     new = foreign(gap[split or 0 :]) - foreign(text[: current.last])
     if len(current.figures) > 1:
-        return split is not None and not foreign(gap)
+        return split is not None and not foreign(gap) and not _AT_A_TIME.search(gap)
     return split is not None and len(new) <= (3 if _AGAINST.search(gap) else 1)
 
 
@@ -228,7 +233,6 @@ def _assign_arms(contrast: Contrast, text: str, mentions: list[Mention]) -> None
         contrast.figures = figures[-1:]
     else:
         _assign_in_order(contrast, text, before, after, trailing)
-    _complete(contrast, text)
 
 
 def _best(mentions: list[Mention]) -> Mention | None:
@@ -254,7 +258,10 @@ def _assign_in_order(
     ):
         contrast.arms = list(listed)
     elif trailing and count == 2 and ")" not in text[contrast.figures[-1].end + 1 : trailing.start]:
-        contrast.arms = [next((m for m in reversed(before) if m.side != trailing.side), None), trailing]
+        contrast.arms = [
+            next((m for m in reversed(before) if m.framed or m.side != trailing.side), None),
+            trailing,
+        ]
     elif len(listed := _distinct(before)) >= count:
         contrast.arms, contrast.by_order = list(listed[-count:]), not respectively
         if count == 2 and _FRONTED.search(text[: listed[-2].start]) and not respectively:
@@ -278,17 +285,17 @@ def _distinct(mentions: list[Mention]) -> list[Mention]:
     ]
 
 
-def _complete(contrast: Contrast, text: str) -> None:
-    """Of two figures set against each other, one that names no arm belongs to the arm that the other does not."""
-    known = [arm for arm in contrast.arms if arm]
-    if (
-        len(contrast.arms) == 2
-        and len(known) == 1
-        and (contrast.estimate or not any(figure.is_bare for figure in contrast.figures))
-        and _AGAINST.search(text, contrast.figures[0].end, contrast.figures[1].start)
-    ):
-        implied = Mention(OPPOSITE[known[0].side], 0, 0, "")
-        contrast.arms = [arm or implied for arm in contrast.arms]
+def _complete(contrast: Contrast, text: str, controlled: bool) -> None:
+    """Of two figures set against each other, one that names no arm is the other arm's."""
+    if len(contrast.arms) != 2 or contrast.arms.count(None) != 1:
+        return
+    first, second = contrast.figures
+    at = contrast.arms.index(None)
+    known = contrast.arms[1 - at]
+    if known and _AGAINST.search(text, first.end, second.start) and (contrast.estimate or not first.is_bare):
+        stranger = _NAMES_AN_ARM.match(text, contrast.figures[at].end)
+        unknown = (stranger and foreign(stranger[1])) or (known.side == "treatment" and not controlled)
+        contrast.arms[at] = Mention("other" if unknown else OPPOSITE[known.side], 0, 0, "")
 
 
 def _inherit(before: Contrast, after: Contrast, mentions: list[Mention]) -> None:

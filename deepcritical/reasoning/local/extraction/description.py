@@ -35,6 +35,11 @@ _REVIEW = _any(
     r"|(?:conducted|performed|did|undertook) an? (?:systematic (?:literature )?(?:review|search)|meta-?analysis)"
     r"|searched (?:\w+ ){0,4}(?:medline|pubmed|embase|cochrane)|(?:medline|pubmed|embase)[^.]{0,120}were searched"
 )
+_RANDOMISED = _any(
+    r"(?<!mendelian )randomi[sz](?:ed|ation)\b(?![^.]{0,30}\b(?:trials|studies)\b)|RCT\b|placebo-controlled (?:trial|study)\b"
+    r"|randomly (?:\w+ )?(?:assign|allocat|divid|receiv|distribut|to\b|into\b)|(?:assigned|allocated|divided) (?:randomly|at random)"
+    r"|random (?:assign|allocat)|double-blind"
+)
 # The first that fits is taken, so "non-randomised" comes before "randomised".
 _DESIGNS: list[tuple[Design, re.Pattern[str]]] = [
     ("quasi-randomised", _any(r"(?:quasi|pseudo)-?\s?random|alternate(?:ly)? (?:allocat|assign)")),
@@ -42,14 +47,7 @@ _DESIGNS: list[tuple[Design, re.Pattern[str]]] = [
         "non-randomised",
         _any(r"non-?\s?randomi[sz]ed|quasi-?experiment|historical control|before-(?:and-)?after stud"),
     ),
-    (
-        "randomised",
-        _any(
-            r"(?<!mendelian )randomi[sz](?:ed|ation)\b(?![^.]{0,30}\b(?:trials|studies)\b)|RCT\b|placebo-controlled (?:trial|study)\b"
-            r"|randomly (?:\w+ )?(?:assign|allocat|divid|receiv|distribut|to\b|into\b)|(?:assigned|allocated|divided) (?:randomly|at random)"
-            r"|random (?:assign|allocat)|double-blind"
-        ),
-    ),
+    ("randomised", _RANDOMISED),
     ("case-control", _any(r"case[-– ](?:control|referent)|matched controls")),
     (
         "cohort",
@@ -71,7 +69,7 @@ _SPECIES: dict[Species, re.Pattern[str]] = {
         rf"(?!cases?\b|adults?\b|recipient|individual\b|subject\b|neonat|newborn|mother){PEOPLE}\b|adults\b|humans\b|respondents|smokers|nurses|residents"
     ),
     "animal": _any(
-        r"(?:mice|mouse|murine|rats?|rodents?|rabbits?|pigs?|piglets|swine|dogs|canine|sheep|cows|calves|hamsters?|monkeys?"
+        r"(?:mice|mouse|murine|rats?|rodents?|rabbits?|pigs?|piglets|swine|dogs|canine|sheep|goats?|cattle|chickens|cows|calves|hamsters?|monkeys?"
         r"|macaques?|ferrets|zebrafish|drosophila|elegans|xenopus|broilers|horses|animals|xenografts?)\b"
     ),
     "cell": _any(
@@ -79,18 +77,20 @@ _SPECIES: dict[Species, re.Pattern[str]] = {
     ),
 }
 _WHO = re.compile(
-    rf" (?P<who>(?:(?!(?:of|in|and|to|were|the|per|trial|study|that|years?|months?|weeks?|days?)\b)[\w-]++,? ){{0,4}}?(?:{PEOPLE}|mice|rats|survivors|smokers)\b"
-    r"(?: (?:with|undergoing|aged|who had|hospitali[sz]ed|scheduled for|at risk of)\b(?:(?! (?:were|was|who|from|in|at|to)\b)[^.,;()\[\]]){1,80})?)",
+    rf" (?P<who>(?:(?!(?:of|in|on|for|from|at|with|and|to|were|the|per|trial|study|that|years?|months?|weeks?|days?)\b)[\w-]++,? ){{0,4}}?(?:{PEOPLE}|mice|rats|survivors|smokers)\b"
+    r"(?: (?:with|undergoing|aged|who had|hospitali[sz]ed|scheduled for|at risk of)\b(?:(?! (?:were|was|will|who|from|in|at|to)\b)[^.,;:()\[\]]){1,80})?)",
     re.IGNORECASE,
 )
 _TITLE_POPULATION = re.compile(
-    rf"\b(?:in|among|for) ((?:(?!in |of |for )[\w-]++ ){{0,4}}{PEOPLE}\b[^:.;?(]{{0,90}})", re.IGNORECASE
+    rf"\b(?:in|among|for) ((?:(?!in |of |for )[\w-]++ ){{0,4}}{PEOPLE}\b[^:.;?(–—]{{0,90}})", re.IGNORECASE
 )
 _ENROLMENT = _any(
     r"random|enrol|recruit|includ|total of|particip|stud(?:y|ied)\b|analy[sz]ed|assigned|cohort|followed|divided"
 )
 _SCREENING = _any(r"screened|assessed for|invited|approached|planned")
 _OPENING = 6000
+_SMALLEST_SAMPLE = 5
+"""A smaller number of people is usually a count of something else."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def describe(paper: Paper) -> Description:
     """From the publication types, the title and the abstract, or else the start of the full text."""
     summary = paper.model_copy(update={"body": "" if paper.abstract else paper.body[:_OPENING]})
     # A background speaks of other people's studies.
-    own = [each.text for each in passages(summary) if not _is_background(each.section)]
+    own = [each.plain for each in passages(summary) if not _is_background(each.section)]
     text = " ".join(own)
     species = _species(paper, text)
     size, who = _sample(own)
@@ -139,7 +139,7 @@ def _design(paper: Paper, own: str, everything: str, species: Species) -> Design
             return found
     if indexed:
         return indexed
-    if _DESIGNS[2][1].search(everything):
+    if _RANDOMISED.search(everything):
         return "randomised"
     return "computational" if species == "unknown" and _COMPUTATIONAL.search(own) else "unknown"
 
@@ -152,9 +152,9 @@ def _species(paper: Paper, text: str) -> Species:
     }
     if votes["animal"] and 2 * votes["animal"] >= votes["human"]:
         return "animal"
-    if votes["cell"] > 3 * votes["human"] and not _DESIGNS[2][1].search(text):
+    if votes["cell"] > 3 * votes["human"] and not _RANDOMISED.search(text):
         return "cell"
-    return "human" if votes["human"] or _DESIGNS[2][1].search(text) else "unknown"
+    return "human" if votes["human"] or _RANDOMISED.search(text) else "unknown"
 
 
 def _sample(sentences: list[str]) -> tuple[int | None, str]:
@@ -167,7 +167,7 @@ def _sample(sentences: list[str]) -> tuple[int | None, str]:
             who = _WHO.match(sentence, number.end)
             if (
                 who
-                and number.value > 1
+                and number.value >= _SMALLEST_SAMPLE
                 and not number.decimals
                 and not _SCREENING.search(sentence, number.end, who.end() + 20)
             ):

@@ -17,6 +17,7 @@ _SYNONYMS = {
         "bleeding bled haemorrhage",
         "recurrence recurred relapse",
         "recovery recovered",
+        "favourable good",
         "response responded responder",
         "hospitalisation hospitalised",
         "pregnancy pregnant",
@@ -34,7 +35,8 @@ _GENERIC = stem_set(
 _ORDINARY = (
     FRAME
     | _GENERIC
-    | stem_set("hospital follow up meier achieve remain require prevent improve lowest better")
+    | stem_set("""hospital follow up meier achieve remain require prevent improve lowest better came fell rose took tend appear
+    seem reduction benefit""")
 )
 # A "disease-free survival event" is a relapse or a death.
 _SURVIVAL = re.compile(r"\b(?:surviv(?!ors of)\w+|alive|free(?:dom)?)\b(?!(?: survival)? events?\b)", re.I)
@@ -56,6 +58,14 @@ _JOINED_AFTER = re.compile(
 _JOINED_BEFORE = re.compile(r"([^\W\d][\w-]*)(?:,? (?:or|and/or|and) |/)(?:[\w-]+ )?$", re.I)
 _CAUSE_OF_SOMETHING = re.compile(r"\b(?:because of|due to|owing to) (?:[\w-]+ ){0,3}$", re.I)
 _AT_LEAST = stem_set("more higher greater worse better less")
+_SETS_THE_SCENE = re.compile(
+    r"\b(?:after|during|before|following|end of|despite|regardless of|(?:adjust|controll)\w+ for) (?:the )?$",
+    re.I,
+)
+_RELIEF = re.compile(
+    r"\b(?:recover(?:y|ed)|remi(?:ssion|tted)|resol(?:ved|ution)|relie(?:f|ved)|cured?|heal(?:ed|ing)|no longer|disappear\w+)\b",
+    re.I,
+)
 _VERB_LIKE = re.compile(r"\w+(?:ed|ly|ing)|\d.*", re.I)
 
 _DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1.0, "w": 7.0, "mo": 30.4, "y": 365.25}
@@ -124,21 +134,24 @@ class Outcome:
         stems = _canonical(terms(name, abbreviations))
         self._length = len(name.split())
         self._terms = (stems - _GENERIC) or stems
+        self.is_death = self._terms == {_DEATH}
         self._expected = stems | terms(f"{protocol.population} {protocol.exposure}", abbreviations)
         self.absent = bool(_SURVIVAL.search(self.name) or re.match(r"no |without |absence ", self.name, re.I))
         self.is_a_time = bool(re.search(r"\b(?:time|duration|length)\b", self.name, re.I))
 
-    def naming(self, text: str) -> Naming | None:
-        """None if the text does not name the outcome."""
+    def naming(self, text: str, *, hazard: bool = False) -> Naming | None:
+        """None if the text does not name the outcome. A hazard is about time without saying so."""
         found = words(text, self._abbreviations)
         hits = [n for n, word in enumerate(found) if _canonical(word.stems) & self._terms]
         stems = frozenset(stem for n in hits for stem in _canonical(found[n].stems))
-        if not covers(stems, self._terms):
+        if not hits or not covers(stems | {"time"} if hazard else stems, self._terms):
             return None
         first, last = self._tightest(found, hits, stems & self._terms)
         if last - first > 2 * len(self._terms) + self._length:
             return None
         start, end = found[first].start, found[last].end
+        if _SETS_THE_SCENE.search(text[max(0, start - 40) : start]):
+            return None
         phrase = self._spelled_out(text[start:end])
         before = [word for word in found[max(0, first - 1) : first] if word.end >= start - 1]
         after = [word for word in found[last + 1 : last + 2] if word.start <= end + 1]
@@ -154,7 +167,9 @@ class Outcome:
             text=" ".join(own.split()),
             fit=len(stems & self._terms) / len(self._terms) - 0.2 * bool(added),
             absent=absent != bool(_ABSENCE.search(text[max(0, start - 40) : start])),
-            doubt=self._composite(text, start, end) or self._narrower(phrase, wide, added, after, text[end:]),
+            doubt=self._composite(text, start, end)
+            or self._relief(text)
+            or self._narrower(phrase, wide, added, after, text[end:]),
         )
 
     def _tightest(self, found: list[Word], hits: list[int], stems: frozenset[str]) -> tuple[int, int]:
@@ -193,15 +208,19 @@ class Outcome:
             return "the outcome is one of several that are reported together"
         return ""
 
+    def _relief(self, text: str) -> str:
+        other = _RELIEF.search(text) and not _RELIEF.search(self.name)
+        return "they are about getting better, which is another outcome" if other else ""
+
     def _narrower(self, phrase: str, wide: str, added: list[Word], after: list[Word], rest: str) -> str:
         qualifiers = {word.lower() for word in _NARROWER.findall(wide)} - set(
             re.findall(r"\w+", self.name.lower())
         )
-        is_death = self._terms == {_DEATH}
+
         inside = _canonical(terms(phrase, {})) - self._expected - _ORDINARY
         if (
             qualifiers - (set() if _DEATH in self._terms else {"free"})
-            or (is_death and (added or inside or self._has_cause(rest)))
+            or (self.is_death and (added or inside or self._has_cause(rest)))
             or any(word in added for word in after)
         ):
             return "they are for a narrower or different outcome"

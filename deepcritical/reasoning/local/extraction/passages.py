@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from deepcritical import nlp
 from deepcritical.models import Paper
@@ -10,6 +11,7 @@ from deepcritical.reasoning import grounding
 # Converted full texts may run headings and paragraphs together on one line.
 _MARKUP = re.compile(r"(?<!\S)#{1,6} |</?(?:figure|figcaption|p)>|:::+")
 _TABLE_LINE = re.compile(r"^[ \t]*+\|.*|^[ \t]*+(?=\S.{0,300}?\S {3,}+\S).{1,1000}$", re.MULTILINE)
+_ODD_SPACE = re.compile(r"(?<!\d)[^\S ]|[^\S ](?!\d)")
 _LONGEST = 1500
 
 
@@ -19,6 +21,15 @@ class Passage:
     start: int
     """Offset into `Paper.text`."""
     section: grounding.Section
+
+    @cached_property
+    def plain(self) -> str:
+        return plain(self.text)
+
+
+def plain(text: str) -> str:
+    """The same length of text, with one kind of space and of hyphen."""
+    return _ODD_SPACE.sub(" ", text).replace("‐", "-").replace("‑", "-")
 
 
 def passages(paper: Paper) -> list[Passage]:

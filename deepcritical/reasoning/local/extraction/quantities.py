@@ -21,7 +21,7 @@ PEOPLE = (
     r"|adults?|adolescents?|people|persons?|individuals?|mothers?|volunteers?|students?|cases?|pts|recipients?)"
 )
 
-_PLAIN = str.maketrans("[]{}*\n\r\t\u00a0\u2009\u200a\u202f‐‑‒–—−＝", "()()        ------=")
+_PLAIN = str.maketrans("[]{}*‒–—−＝", "()() ----=")
 
 
 def _pattern(template: str) -> re.Pattern[str]:
@@ -51,7 +51,7 @@ _MEASURES: dict[Measure, str] = {
     "HR": r"hazards? ratios?|relative hazard|(?-i:\b(?:a|[aA]dj)?HRs?\b)",
     "OR": r"odds ratios?|(?-i:\b(?:[aA]|[aA]dj)?ORs?\b)",
     "IRR": r"(?:incidence |rate )+ratios?(?: \(RR\))?|(?-i:\ba?IRRs?\b)",
-    "RR": r"risk ratios?|relative risks?(?! reduction)|(?-i:\b(?:[aA]|[aA]dj)?RRs?\b)",
+    "RR": r"risk ratios?|relative (?:risks?|rates?)(?! reduction)|(?-i:\b(?:[aA]|[aA]dj)?RRs?\b)",
     "SMD": r"standardi[sz]ed mean differences?|\bSMD\b|(?:cohen|hedge)\S{0,3} [dg]\b|(?-i:\b[dg] ?=)",
     "MD": r"(?:mean|group|treatment|adjusted) differences?|(?-i:\b[aW]?MD\b)",
 }
@@ -62,6 +62,7 @@ _FORMS: list[tuple[Kind, re.Pattern[str]]] = [
     ("p", _pattern(r"\bp(?:[ -]?values?)? {0,3}(?P<sign>[=<>≤≥]{1,2}) {0,2}<p>")),
     ("aside", _LEVEL),
     ("aside", _pattern(rf"\b(?:SEM?|IQR|range|standard error)\b[ ,:=]{{0,3}}{_NUMBER}(?: ?- ?{_NUMBER})?")),
+    ("aside", _pattern(rf"\({_NUMBER} ?(?:-{{1,2}}|to) ?{_NUMBER}\)")),
     ("mean", _pattern(rf"<mean>{_UNIT} ?\(? ?(?:±|\+ ?/ ?-) ?(?:SD )?<sd>")),
     (
         "mean",
@@ -100,7 +101,7 @@ _LABEL_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _LABEL_AFTER = re.compile(
-    rf"[-/:]\S|st\b|nd\b|rd\b|th\b| ?(?:or|to) ¤|(?:,? (?:and )?{_NUMBER}){{0,4}} ?(?:d|h|hrs?|wks?|mo|min|y|mc?g|g|ml|kg|[cm]m|IU|Gy|[µμ]g"
+    rf"[-/:]\S|st\b|nd\b|rd\b|th\b| ?(?:or|to) ¤| or (?:more|less|fewer|higher)|(?:,? (?:and )?{_NUMBER}){{0,4}} ?(?:d|h|hrs?|wks?|mo|min|y|mc?g|g|ml|kg|[cm]m|IU|Gy|[µμ]g"
     r"|(?:day|week|month|year|hour|minute|time|point|dose|cycle|session|group|arm|site|hospital|cent(?:er|re)|countrie|lesion)s?)\b",
     re.IGNORECASE,
 )

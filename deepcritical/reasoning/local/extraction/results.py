@@ -70,7 +70,7 @@ def _is_rival(first: Result, second: Result) -> bool:
 
 def _results(sentence: Sentence) -> Iterator[Result]:
 
-    text = sentence.passage.text
+    text = sentence.passage.plain
     bare = _without_figures(blanked(text, sentence.mentions), sentence.quantities)
     # The "10-day" of "the 10-day course group" is no time point.
     found = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from deepcritical import nlp
-from deepcritical.models import CitedNumber, Measure, Paper, Protocol
+from deepcritical.models import CitedNumber, Design, Measure, Paper, Protocol
 from deepcritical.reasoning.local.extraction import checks
 from deepcritical.reasoning.local.extraction.arms import Arms, Side
 from deepcritical.reasoning.local.extraction.contrasts import foreign, parse
@@ -14,7 +14,7 @@ from deepcritical.reasoning.local.extraction.outcomes import Naming, Outcome
 from deepcritical.reasoning.local.extraction.passages import Passage, passages
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE
 from deepcritical.reasoning.local.extraction.results import Result, results_in
-from deepcritical.reasoning.local.extraction.sizes import Sizes, is_clustered, sizes_in
+from deepcritical.reasoning.local.extraction.sizes import Sizes, Standing, is_clustered, sizes_in
 from deepcritical.reasoning.local.extraction.tables import table_results
 
 _PRIMARY = re.compile(r"\b(?:primary|main)(?: \w+)? (?:outcome|end[- ]?point)(?: measure| event)?\b", re.I)
@@ -26,8 +26,8 @@ _SUBGROUP = re.compile(
 )
 _RESTRICTION = re.compile(
     rf"\b(?:among|in|for|of) (?:the )?(?:[\d¤]+ +)?(?:(?:{PEOPLE}|those) (?:with(?:out)?|who|whose|aged|older|younger|under|over)"
-    rf"(?P<after>[^,;()¤]{{1,60}})|(?P<before>(?:[\w-]+ ){{1,2}}){PEOPLE}(?=,)|(?P<sex>(?:wo)?men|boys|girls|(?:fe)?males)(?=,))"
-    rf"|^Among (?:the )?[\s¤]*(?:{PEOPLE}|those) (?!random|enrolled in the (?:study|trial)|analy|eval|includ|in the)(?P<among>[^,;()¤]{{1,60}})",
+    rf"(?P<after>[^,;()]{{1,60}})|(?P<before>(?:[\w-]+ ){{1,2}}){PEOPLE}(?=,)|(?P<sex>(?:wo)?men|boys|girls|(?:fe)?males)(?=,))"
+    rf"|^Among (?:the )?[\s¤]*(?:{PEOPLE}|those) (?!random|enrolled in the (?:study|trial)|analy|eval|includ|in the)(?P<among>[^,;()]{{1,60}})",
     re.I,
 )
 _SECONDARY_ANALYSIS = re.compile(r"\bper[- ]protocol|\bas[- ]treated|\bcompleters?\b", re.I)
@@ -41,6 +41,8 @@ _OTHER_STUDIES = re.compile(
     r"|\bmeta-analys",
     re.I,
 )
+_OBSERVATIONAL = ("non-randomised", "cohort", "case-control", "cross-sectional")
+_ADJUSTED = re.compile(r"\b(?:[Aa]djust|[Mm]ultivaria|[aA](?:OR|HR|RR)\b)")
 _OPENING = 80
 """Arms are introduced within this many sentences."""
 
@@ -64,9 +66,10 @@ class Extraction:
 
 def extract(protocol: Protocol, paper: Paper) -> Extraction:
     """The paper's numbers for the protocol's outcome, comparison and time point."""
-    if not protocol.exposure or not protocol.outcome or describe(paper).design in ("review", "protocol"):
+    design = describe(paper).design
+    if not protocol.exposure or not protocol.outcome or design in ("review", "protocol"):
         return Extraction()
-    study = _Study(protocol, paper)
+    study = _Study(protocol, paper, design)
     candidates = sorted(study.candidates(), key=lambda candidate: candidate[0], reverse=True)
     return candidates[0][1] if candidates else Extraction()
 
@@ -74,15 +77,16 @@ def extract(protocol: Protocol, paper: Paper) -> Extraction:
 class _Study:
     """One paper, read with one protocol in mind."""
 
-    def __init__(self, protocol: Protocol, paper: Paper) -> None:
+    def __init__(self, protocol: Protocol, paper: Paper, design: Design = "unknown") -> None:
         self.paper = paper
+        self.design = design
         self.passages = [
             each
             for each in passages(paper)
             if (each.section.kind, each.section.part) != ("discussion", "Full text")
         ]
         abbreviations = nlp.abbreviations(paper.text)
-        self.arms = Arms(protocol, [each.text for each in self.passages[:_OPENING]], abbreviations)
+        self.arms = Arms(protocol, [each.plain for each in self.passages[:_OPENING]], abbreviations)
         self.outcome = Outcome(protocol, abbreviations)
         self.primary = next(filter(None, map(_primary_outcome, self.passages)), "")
         opening = " ".join(each.text for each in self.passages[:1])
@@ -108,11 +112,14 @@ class _Study:
                 self.sizes += sizes_in(sentence, self.arms)
                 results += results_in(sentence)
         results += table_results(self.paper, self.arms)
-        self.sizes += dict.fromkeys(replace(each.sizes, borrowed=True) for each in results if each.sizes)
+        self.sizes += dict.fromkeys(
+            replace(each.sizes, standing=Standing.INCIDENTAL) for each in results if each.sizes
+        )
         return [result for result in results if result.passage.section.holds_findings]
 
     def _naming(self, result: Result) -> Naming | None:
-        if naming := self.outcome.naming(result.topic):
+        found = result.contrast.estimate
+        if naming := self.outcome.naming(result.topic, hazard=bool(found and found.measure == "HR")):
             return naming
         return self.outcome.naming(self.primary) if _PRIMARY.search(result.topic) else None
 
@@ -135,6 +142,10 @@ class _Study:
     def _check_relevance(self, result: Result, naming: Naming) -> None:
         if naming.doubt:
             raise checks.Unsure(naming.doubt)
+        if self.design == "randomised" and not self.arms.controlled and not result.contrast.figures:
+            raise checks.Unsure("it is not clear that they compare the exposure with the comparator")
+        if self.outcome.is_death and _is_continuous(result):
+            raise checks.Unsure("they are not about how many died")
         if result.listed:
             raise checks.Unsure("several results are listed together, and choosing one would be a guess")
         if self.arms.in_both:
@@ -165,6 +176,8 @@ class _Study:
                 numbers, swapped = checks.estimate(result, self.arms, self.outcome.name)
                 if found.measure == "HR":
                     inverted = self.outcome.absent or self.outcome.is_a_time
+                if self.design in _OBSERVATIONAL and _ADJUSTED.search(result.passage.text):
+                    read = replace(read, numbers=[])  # Crude counts would put back the confounding.
                 if not read.numbers or (inverted == read.inverted and not swapped):
                     numbers = read.numbers + numbers
                     return replace(
@@ -182,6 +195,8 @@ class _Study:
             raise checks.Unsure("they give neither counts, means with standard deviations, nor an interval")
         if is_clustered(f"{self.paper.title} {self.paper.abstract}"):
             raise checks.Unsure("clusters were randomised, so counts of people would overstate the precision")
+        if self.design == "case-control":
+            raise checks.Unsure("in a case-control study they describe cases and controls, not the exposed")
         if kind == "count":
             return checks.counts(result, self.sizes)
         return checks.means(result, self.sizes, self.outcome.name, self.paper.text)
@@ -207,6 +222,13 @@ def _primary_outcome(passage: Passage) -> str:
     primary = _PRIMARY.search(passage.text)
     defines = _DEFINES.search(passage.text, primary.end(), primary.end() + 20) if primary else None
     return _END_OF_DEFINITION.split(passage.text[defines.end() :])[0] if defines else ""
+
+
+def _is_continuous(result: Result) -> bool:
+    found = result.contrast.estimate
+    return any(each.kind == "mean" for each in result.contrast.figures) or (
+        bool(found and found.measure in ("MD", "SMD")) and not result.contrast.figures
+    )
 
 
 def _arm_name(result: Result, side: Side) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 
 from deepcritical.models import CitedNumber, NumberName
 from deepcritical.reasoning.local.extraction.arms import Arms, Mention
@@ -13,10 +14,11 @@ ALLOCATION = re.compile(
     r"\b(?:random|assign|allocat|enrol|divided|recruit|included|comprised|consisted|received|underwent|were treated)",
     re.I,
 )
+_RANDOMISED = re.compile(r"\b(?:random|assign|allocat|divided)", re.I)
 _ANALYSIS = re.compile(r"\b(?:analy[sz]|evaluable|evaluated|assessable|intention.to.treat|ITT)", re.I)
 _OTHER_COUNT = re.compile(
     r"\b(?:withdr[ae]w|lost|discontinu|drop|exclu|died|death|occurred|developed|experienced|achieved|showed"
-    r"|reported|cluster|villages|schools|subgroup|baseline|p ?[=<>])",
+    r"|reported|(?<!who )had an?|required|responded|cluster|villages|schools|subgroup|baseline|p ?[=<>])",
     re.I,
 )
 _ON_THE_WAY = (
@@ -48,14 +50,21 @@ class Figure:
         return CitedNumber(name=name, value=self.value, quote=self.quote)
 
 
+class Standing(IntEnum):
+    """How good a denominator a pair of sizes makes, best first."""
+
+    ANALYSED = 0
+    ALLOCATED = 1
+    MENTIONED = 2
+    INCIDENTAL = 3
+    """Printed for another purpose, so only a percentage can confirm them."""
+
+
 @dataclass(frozen=True)
 class Sizes:
     treatment: Figure
     control: Figure
-    analysed: bool = False
-    """They are the people who were analysed, not merely allocated."""
-    borrowed: bool = False
-    """They were printed for another purpose, so only a percentage can confirm them."""
+    standing: Standing
 
     @property
     def values(self) -> tuple[float, float]:
@@ -67,24 +76,39 @@ def is_clustered(text: str) -> bool:
 
 
 def sizes_in(sentence: Sentence, arms: Arms) -> Iterator[Sizes]:
-    text = sentence.passage.text
-    analysed = bool(_ANALYSIS.search(text))
-    allocates = bool(analysed or ALLOCATION.search(text))
+    quote, text = sentence.passage.text, sentence.passage.plain
     marked = [each for each in sentence.quantities if each.kind == "size"]
     counted = [each for each in sentence.quantities if each.kind == "count" and "total" not in each.parts]
     numbers = sorted(marked + counted, key=lambda each: each.start)
-    borrowed = not (allocates or marked) or bool(_OTHER_COUNT.search(text) and not (allocates and marked))
+    standing = _standing(text, bool(marked))
     for each in numbers:
         if _EACH.match(text, each.end) and _size(each) > 1:
-            yield Sizes(Figure(_size(each), text), Figure(_size(each), text), analysed, borrowed)
+            yield Sizes(Figure(_size(each), quote), Figure(_size(each), quote), standing)
     for contrast in (c for group in (marked, numbers) for c in _attachments(text, group, sentence.mentions)):
         contrast.eliminate(arms.by_elimination)
-        if pair := _pair(contrast):
-            yield Sizes(Figure(_size(pair[0]), text), Figure(_size(pair[1]), text), analysed, borrowed)
+        if (pair := _pair(contrast)) and not _holds_the_total(pair, numbers):
+            yield Sizes(Figure(_size(pair[0]), quote), Figure(_size(pair[1]), quote), standing)
             break
     for pair in filter(None, map(_pair, sentence.contrasts)):
         if all("total" in figure.parts for figure in pair):
-            yield Sizes(Figure(pair[0]["total"], text), Figure(pair[1]["total"], text), borrowed=True)
+            yield Sizes(Figure(pair[0]["total"], quote), Figure(pair[1]["total"], quote), Standing.INCIDENTAL)
+
+
+def _standing(text: str, marked: bool) -> Standing:
+    """`marked` says that the sentence has figures of the form "n = 20"."""
+    allocated = _RANDOMISED.search(text)
+    if _OTHER_COUNT.search(text) and not (allocated and marked):
+        return Standing.INCIDENTAL
+    if _ANALYSIS.search(text):
+        return Standing.ANALYSED
+    if allocated:
+        return Standing.ALLOCATED
+    return Standing.MENTIONED if marked or ALLOCATION.search(text) else Standing.INCIDENTAL
+
+
+def _holds_the_total(pair: tuple[Quantity, Quantity], numbers: list[Quantity]) -> bool:
+    difference = abs(_size(pair[0]) - _size(pair[1]))
+    return any(each.kind == "size" and each not in pair and _size(each) == difference for each in numbers)
 
 
 def _size(number: Quantity) -> float:
@@ -141,14 +165,10 @@ def own_total(count: Quantity, numbers: list[Quantity]) -> float | None:
 
 def denominators(treatment: Quantity, control: Quantity, known: list[Sizes]) -> Sizes | None:
     """The arm sizes that two figures are out of, where the paper leaves no doubt."""
-    if all("percent" in figure.parts for figure in (treatment, control)):
-        fitting = [s for s in known if rounds_to(treatment, s.values[0]) and rounds_to(control, s.values[1])]
-        return min(fitting, key=lambda sizes: (not sizes.analysed, sizes.borrowed), default=None)
-    stated = [sizes for sizes in known if not sizes.borrowed]
-    stated = [sizes for sizes in stated if sizes.analysed] or stated
-    if len({sizes.values for sizes in stated}) != 1:
-        return None
-    counts = [
-        (q, n) for q, n in zip((treatment, control), stated[0].values, strict=True) if q.kind == "count"
-    ]
-    return stated[0] if all(rounds_to(*each) for each in counts) else None
+    counts = [(n, figure) for n, figure in enumerate((treatment, control)) if figure.kind == "count"]
+    fitting = [sizes for sizes in known if all(rounds_to(figure, sizes.values[n]) for n, figure in counts)]
+    if any("percent" in figure.parts and figure["events"] for _, figure in counts):
+        return min(fitting, key=lambda sizes: sizes.standing, default=None)
+    best = min((sizes.standing for sizes in known), default=Standing.INCIDENTAL)
+    stated = [sizes for sizes in known if sizes.standing == best != Standing.INCIDENTAL]
+    return stated[0] if len({sizes.values for sizes in stated}) == 1 and stated[0] in fitting else None

@@ -9,10 +9,10 @@ from deepcritical.reasoning import grounding
 from deepcritical.reasoning.local.extraction.arms import Arms, Mention
 from deepcritical.reasoning.local.extraction.contrasts import Contrast, foreign
 from deepcritical.reasoning.local.extraction.outcomes import times
-from deepcritical.reasoning.local.extraction.passages import Passage
+from deepcritical.reasoning.local.extraction.passages import Passage, plain
 from deepcritical.reasoning.local.extraction.quantities import Quantity, quantities
 from deepcritical.reasoning.local.extraction.results import Result
-from deepcritical.reasoning.local.extraction.sizes import Figure, Sizes
+from deepcritical.reasoning.local.extraction.sizes import Figure, Sizes, Standing
 
 _LINE = re.compile(r"[^\r\n]+")
 _RULE = re.compile(r"[\s|:+=-]+")
@@ -68,7 +68,7 @@ def table_results(paper: Paper, arms: Arms) -> Iterator[Result]:
 
 def _cells(row: str) -> list[str]:
     cells = row.removeprefix("|").removesuffix("|").split("|") if row.startswith("|") else _SPACES.split(row)
-    return [_FOOTNOTE.sub("", cell).strip() for cell in cells]
+    return [_FOOTNOTE.sub("", plain(cell)).strip() for cell in cells]
 
 
 def _header(cells: list[str], row: str, text: str, arms: Arms) -> _Header | None:
@@ -114,7 +114,7 @@ def _read_sizes(header: _Header, cells: list[str], row: str) -> None:
         header.columns = {n: header.columns[n] for n in (first, second)}
     by_side = {mention.side: Figure(sizes[n], row) for n, mention in header.columns.items()}
     if len(header.columns) == len(by_side) == 2:
-        header.sizes = Sizes(by_side["treatment"], by_side["control"], analysed=True)
+        header.sizes = Sizes(by_side["treatment"], by_side["control"], Standing.ANALYSED)
 
 
 def _row(header: _Header, cells: list[str], passage: Passage) -> Iterator[Result]:
