@@ -1,0 +1,80 @@
+// Live charts. plotly.js comes from the kernel's own plotly package, once for the whole page.
+import { empty, fill, h, select, tablist } from "./dom.js";
+
+const PLOTLY = Symbol.for("deepcritical.plotly");
+
+export function loadPlotly(store) {
+  // A request to a busy or dead kernel may never end, so only the finished library is shared.
+  if (window[PLOTLY]) return window[PLOTLY];
+  return (store.plotly ??= store.ask("plotly").then(({ buffers, error }) => {
+    if (error) throw new Error(error);
+    return (window[PLOTLY] ??= evaluate(buffers[0]));
+  }));
+}
+
+async function evaluate(code) {
+  // With a `module` in scope the bundle exports itself there, and leaves any other Plotly on the page alone.
+  const parts = ["const module = { exports: {} }; var define;\n", code, "\nexport default module.exports;"];
+  const url = URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
+  const before = window.Plotly;
+  try {
+    return (await import(url)).default;
+  } finally {
+    window.Plotly = before;
+    URL.revokeObjectURL(url);
+  }
+}
+
+/** `subjectOf` gives the analysis whose charts are shown. */
+export function chartCard(store, subjectOf) {
+  const [switcher, studies, waiting, plot] = [h("div"), h("span"), h("div"), h(".plot", { role: "img" })];
+  const node = h(".chart", { tabindex: -1 }, h(".spread", switcher, studies), waiting, h(".scroller", plot));
+  const chartsOf = (state) => (subjectOf(state)?.charts ?? []).map((key) => state.charts[key]).filter(Boolean);
+  const current = (state) => chartsOf(state).find(({ name }) => name === state.chart) ?? chartsOf(state)[0];
+
+  const draw = async () => {
+    if (!current(store.state) || !plot.offsetWidth) return;
+    try {
+      if (!plot.data) fill(waiting, empty("Loading the chart…"));
+      const Plotly = await loadPlotly(store);
+      const chart = current(store.state);
+      if (!chart) return;
+      const { data, layout, config } = structuredClone(store.state.dark ? chart.dark : chart.light);
+      const first = !plot.data;
+      layout.font.family = getComputedStyle(plot).fontFamily;
+      fill(waiting);
+      plot.ariaLabel = chart.alt;
+      Plotly.react(plot, data, { ...layout, width: plot.offsetWidth }, { ...config, responsive: false });
+      if (first) listen(store, plot);
+    } catch (error) {
+      fill(waiting, empty(`The chart could not be drawn (${error.message}). The report has a still copy.`));
+    }
+  };
+  store.watch(
+    (state) => [chartsOf(state).map(({ name }) => [name, name]), current(state)?.name],
+    (names, name) => {
+      node.hidden = !names.length;
+      fill(switcher, tablist("segments", "Chart", names, name, (chart) => store.set({ chart })));
+    },
+  );
+  store.watch((state) => [current(state), state.dark], draw);
+  store.watch(
+    (state) => [subjectOf(state)?.studies ?? [], state.selected],
+    (options, selected) => {
+      const value = options.some(([id]) => id === selected) ? selected : "";
+      const props = { "aria-label": "Open a study", "data-key": "study" };
+      const menu = select([["", "Click a study, or choose…"], ...options], value, (id) => store.set({ selected: id }), props);
+      fill(studies, options.length > 0 && menu);
+    },
+  );
+  let width = 0;
+  new ResizeObserver(() => width !== (width = plot.offsetWidth) && requestAnimationFrame(draw)).observe(plot);
+  return node;
+}
+
+function listen(store, plot) {
+  const finding = (event) => event.points[0]?.customdata;
+  plot.on("plotly_click", (event) => finding(event) && store.set({ selected: finding(event) }));
+  plot.on("plotly_hover", (event) => plot.toggleAttribute("data-pointing", Boolean(finding(event))));
+  plot.on("plotly_unhover", () => plot.removeAttribute("data-pointing"));
+}
