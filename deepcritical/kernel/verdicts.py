@@ -29,7 +29,11 @@ PLACES = (
 # A short code_timeout is meant for a model's code, and must not cost a verdict.
 LEAST_SECONDS = 120.0
 # Freezing spares each later reset a walk over everything that was imported.
-WARM = "import gc, pandas, deepcritical.stats, deepcritical.charts; gc.freeze()"
+WARM = """
+import gc, pandas, scipy.special, matplotlib.figure, matplotlib.backends.backend_svg
+import deepcritical.stats, deepcritical.charts
+gc.freeze()
+"""
 ENTER = "__import__('os').chdir({folder!r}); get_ipython().reset(new_session=False)"
 
 
@@ -45,7 +49,7 @@ class TemplateExecutor:
         self._turn = asyncio.Lock()
 
     async def warm(self) -> CodeResult:
-        return await self.execute_code_blocks([CodeBlock(code=f"{WARM};", language="python")])
+        return await self.execute_code_blocks([CodeBlock(code=WARM, language="python")])
 
     async def execute_code_blocks(
         self, code_blocks: list[CodeBlock], files: Sequence[InputFile] = ()

@@ -13,6 +13,16 @@ import pytest
 from deepcritical.errors import KernelError
 
 TOKEN = "fictional-token"
+ABANDON = """
+import asyncio
+from deepcritical.kernel.gateway import GatewayKernel, Settings
+async def main():
+    kernel = GatewayKernel(Settings(**{}))
+    await kernel.start()
+    print(flush=True)
+    await asyncio.sleep(60)
+asyncio.run(main())
+"""
 
 
 def kernels(url):
@@ -63,3 +73,14 @@ async def test_a_gateway_needs_its_token_and_consent(gateway, run):
     with pytest.raises(KernelError, match="gateway_token"):
         await run("1", **gateway | {"gateway_token": "wrong"})
     assert (await run("1", allow_unsandboxed=False, **gateway)).failure == "not allowed"
+
+
+async def test_the_kernel_is_removed_when_its_run_is_killed(gateway):
+    with subprocess.Popen([sys.executable, "-c", ABANDON.format(gateway)], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        before = kernels(gateway["gateway_url"])
+        parent.kill()
+    assert len(before) == 1
+    async with asyncio.timeout(30):
+        while kernels(gateway["gateway_url"]):
+            await asyncio.sleep(0.1)

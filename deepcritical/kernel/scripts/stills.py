@@ -35,6 +35,10 @@ def draw(traces: list[Json], layout: Json) -> str:
     from matplotlib.figure import Figure
 
     traces = [trace for trace in traces if trace.get("visible", True) is True]
+    # A group keeps its colour in every facet, since only one of them has the legend.
+    groups = [trace.get("legendgroup") or number for number, trace in enumerate(traces)]
+    colours = {group: f"C{number}" for number, group in enumerate(dict.fromkeys(groups))}
+    traces = [trace | {"colour": colours[group]} for trace, group in zip(traces, groups, strict=True)]
     panels: dict[tuple[str, str], list[Json]] = {}
     for trace in traces:
         panels.setdefault((trace.get("xaxis", "x")[1:], trace.get("yaxis", "y")[1:]), []).append(trace)
@@ -58,7 +62,7 @@ def panel(axes: Any, traces: list[Json], layout: Json) -> None:
         kinds.setdefault(trace.get("type", "scatter"), []).append(trace)
     for kind, members in kinds.items():
         PAINTERS[kind](axes, members, layout)
-    if len(axes.get_legend_handles_labels()[0]) > 1:
+    if axes.get_legend_handles_labels()[0]:
         axes.legend(frameon=False)
 
 
@@ -106,7 +110,7 @@ def points(axes: Any, traces: list[Json], layout: Json) -> None:
         x, y = coordinates(trace)
         mode = trace.get("mode", "lines+markers")
         if trace.get("fill") == "toself":
-            axes.fill(x, y, alpha=0.25, label=label(trace))
+            axes.fill(x, y, alpha=0.25, **key(trace))
             continue
         axes.errorbar(
             x,
@@ -118,7 +122,7 @@ def points(axes: Any, traces: list[Json], layout: Json) -> None:
             drawstyle={"hv": "steps-post", "vh": "steps-pre"}.get(
                 trace.get("line", {}).get("shape"), "default"
             ),
-            label=label(trace),
+            **key(trace),
         )
 
 
@@ -134,7 +138,7 @@ def bars(axes: Any, traces: list[Json], layout: Json) -> None:
             raise ValueError("Plotly adds up bars in one place, and matplotlib would hide them")
         shift = (number + 0.5) * width - 0.4 if shared else 0
         centres = [names.index(place) + shift for place in places]
-        (axes.barh if flat else axes.bar)(centres, heights, width, **errors(trace), label=label(trace))
+        (axes.barh if flat else axes.bar)(centres, heights, width, **errors(trace), **key(trace))
     (axes.yaxis if flat else axes.xaxis).set_ticks(range(len(names)), map(plain, names))
 
 
@@ -142,7 +146,8 @@ def histograms(axes: Any, traces: list[Json], layout: Json) -> None:
     if any("y" in trace or trace.get("histnorm") or "cumulative" in trace for trace in traces):
         raise ValueError("only plain counts are drawn")
     samples = [present(values(trace["x"])) for trace in traces]
-    axes.hist(samples, bins=traces[0].get("nbinsx") or 20, label=[label(trace) for trace in traces])
+    keys = {name: [key(trace)[name] for trace in traces] for name in ("label", "color")}
+    axes.hist(samples, bins=traces[0].get("nbinsx") or 20, **keys)
 
 
 def boxes(axes: Any, traces: list[Json], layout: Json) -> None:
@@ -154,8 +159,8 @@ def boxes(axes: Any, traces: list[Json], layout: Json) -> None:
         numbers, name = values(trace[measure]), trace.get("name", f"trace {number}")
         groups = values(trace[group]) if group in trace else [name] * len(numbers)
         for place, value in zip(groups, numbers, strict=True):
-            key = f"{place}\n{name}" if len(traces) > 1 and str(place) != name else place
-            samples.setdefault(plain(key), []).append(value)
+            box = f"{place}\n{name}" if len(traces) > 1 and str(place) != name else place
+            samples.setdefault(plain(box), []).append(value)
     orientation = "horizontal" if flat else "vertical"
     axes.boxplot(list(map(present, samples.values())), tick_labels=list(samples), orientation=orientation)
 
@@ -206,8 +211,10 @@ def present(sample: list[Any]) -> list[Any]:
     return [value for value in sample if value == value]  # NaN alone differs from itself.
 
 
-def label(trace: Json) -> str:
-    return plain(trace.get("name", "")) if trace.get("showlegend", True) else ""
+def key(trace: Json) -> Json:
+    """How the legend shows a trace."""
+    label = plain(trace.get("name", "")) if trace.get("showlegend", True) else ""
+    return {"label": label, "color": trace["colour"]}
 
 
 def title(part: Json) -> str:
