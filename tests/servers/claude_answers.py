@@ -95,7 +95,7 @@ def framing(statement):
 def propose(call):
     """A hypothesis from each sub-question, then from each background title that states an effect."""
     brief = call.data("brief")
-    ideas = [(_claim(question), []) for question in brief["sub_questions"]]
+    ideas = [(_claim(question), []) for question in brief["sub_questions"] or [brief["question"]]]
     ideas += [(_claim(paper["title"]), [paper["id"]]) for paper in call.every("background")]
     new = {text: ids for text, ids in ideas if text and text not in brief["existing_hypotheses"]}
     if not new and not brief["existing_hypotheses"]:
