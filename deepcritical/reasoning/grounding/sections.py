@@ -22,7 +22,8 @@ _NAMES: dict[Kind, str] = {
     r"|(?:study )?(?:objective|aim|purpose)s?)"
     r"(?:(?: and | & | ?/ ?)(?:aim|objective|purpose|hypothesi)s?)?|related work|what is known already",
     "methods": r"(?:(?:materials?|patients?|subjects?|(?:research |study )?design) (?:and|&) )?"
-    r"method(?:s|ology)?(?: and (?:materials|analysis)|/design)?|(?:study |experimental )?design|statistical analys[ie]s",
+    r"method(?:s|ology)?(?: and (?:materials|analysis)|/design)?|(?:study |experimental )?design"
+    r"|statistical analys[ie]s",
     "discussion": r"discussion",
     "end matter": r"references|bibliography|acknowledge?ments?|(?:conflicts? of|competing) interests?",
     "unlabelled": r"abstract|summary",

@@ -34,8 +34,11 @@ def values(extraction):
         "Mortality was 30/148 and 12/150 with placebo and zorbamab, respectively.",
         "Mortality was lower with zorbamab than with placebo (12 [8%] of 150 vs 30 [20%] of 148).",
         "Compared with placebo, zorbamab reduced mortality (12/150 vs 30/148).",
+        "Mortality differed (30/148 vs 12/150).",
+        "Death occurred in 12 of 150 zorbamab patients and 30 of 148 placebo patients.",
         "In all, 42 patients died: 12 (8%) with zorbamab and 30 (20%) with placebo.",
-        "Rash was more common with zorbamab than placebo (9/150 vs 2/148), but death was rarer (12/150 vs 30/148).",
+        "Rash was more common with zorbamab than placebo (9/150 vs 2/148), but death was rarer"
+        " (12/150 vs 30/148).",
         "Death came to 12/150 with zorbamab, 20/149 with quixadone and 30/148 with placebo.",
         "Mortality was 12/150 with\u00a0zorbamab and 30/148 in the usual\u2009care group.",
     ],
@@ -76,6 +79,16 @@ def test_counts_and_the_printed_ratio_are_both_given(printed, measure):
     found = read(f"Mortality was 12/150 with zorbamab and 30/148 with placebo ({printed}).")
     assert (values(found), found.measure, found.swapped) == (COUNTS + RATIO, measure, False)
     assert (found.intervention, found.comparator, found.outcome) == ("zorbamab", "placebo", "Mortality")
+
+
+def test_a_null_result_that_names_no_arm_is_the_trials_own():
+    assert values(read("Mortality did not differ (RR 0.9, 95% CI 0.7-1.16).")) == [0.9, 0.7, 1.16, 95]
+
+
+def test_those_spared_are_inverted_and_those_who_improved_are_left_out():
+    figures = "140/150 with zorbamab and 120/148 with placebo"
+    assert read(f"No nausea was reported by {figures}.", "nausea").inverted
+    assert "got better" in read(f"Nausea improved in {figures}.", "nausea").left_out
 
 
 def test_an_interval_keeps_its_level():
@@ -129,7 +142,8 @@ def test_the_time_point_asked_for_is_taken_or_else_the_longest():
         ("Zorbamab lowered mortality (HR 0.93, 95% CI 0.21 to 0.74).", "inside its interval"),
         ("Zorbamab lowered mortality (HR 2.5, 95% CI 1.4 to 4.7).", "opposite ways"),
         (
-            "Death came to 5/75 with low-dose zorbamab, 7/75 with high-dose zorbamab and 30/148 with placebo.",
+            "Death came to 5/75 with low-dose zorbamab, 7/75 with high-dose zorbamab and 30/148 with"
+            " placebo.",
             "several arms",
         ),
     ],
@@ -145,8 +159,13 @@ def test_doubtful_figures_are_left_out_with_the_reason(results, reason):
     [
         "Mortality was similar, but rash occurred in 12/150 with zorbamab and 30/148 with placebo.",
         "Zorbamab hastened recovery (rate ratio 1.3, 95% CI 1.1 to 1.5), and mortality was similar.",
+        "In the zorbamab group, age was a predictor of mortality (HR 1.5, 95% CI 1.1-2.05).",
+        "After adjustment for zorbamab use, sepsis raised mortality (HR 1.5, 95% CI 1.1-2.05).",
+        "Zorbamab reduced mortality among smokers (HR 0.5, 95% CI 0.3-0.83).",
+        "Mortality was 30/148 with placebo, 5/75 with low-dose zorbamab and 7/75 with high-dose zorbamab.",
         "In a previous trial, mortality was 12/150 with zorbamab and 30/148 with placebo.",
-        "In all, 140 patients in the zorbamab group and 139 in the placebo group finished, recovered, or died.",
+        "In all, 140 patients in the zorbamab group and 139 in the placebo group finished, recovered, or"
+        " died.",
     ],
 )
 def test_figures_for_something_else_are_not_read(results):
@@ -286,6 +305,8 @@ def test_design_and_species(fields, design, species):
 
 
 def test_the_sample_is_those_randomised():
-    abstract = "We included 3 sites and 900 patients were screened. In all, 298 adults with dragon pox were randomised."
+    abstract = (
+        "In total 900 patients were screened at random. Then 298 adults with dragon pox were randomised."
+    )
     found = describe(Paper(id="p", abstract=abstract))
     assert (found.sample_size, found.population) == (298, "adults with dragon pox")

@@ -15,34 +15,41 @@ Side = Literal["treatment", "control", "other"]
 OPPOSITE: dict[Side, Side] = {"treatment": "control", "control": "treatment", "other": "other"}
 
 _FILLERS = stem_set(
-    "group arm therapy treatment treated intervention patients use using based plus alone only dose mg kg g day"
-    " daily week program programme regimen supplementation supplement administration exposure versus either"
+    """group arm therapy treatment treated intervention patients use using based plus alone only dose mg
+    kg g day daily week program programme regimen supplementation supplement administration
+    exposure versus either"""
 )
 _DOSING = stem_set(
-    """oral intravenous iv topical subcutaneous intramuscular infusion injection tablet capsule single once twice
-    given administered ml mcg μg µg iu h d per month routine adjuvant prophylactic prophylaxis drug device"""
+    """oral intravenous iv topical subcutaneous intramuscular infusion injection tablet capsule single
+    once twice given administered ml mcg μg µg iu h d per month routine adjuvant prophylactic
+    prophylaxis drug device"""
 )
 _GROUP = r"(?:groups?|arms?|cohorts?|conditions?)\b"
 _INACTIVE = (
-    r"placebos?|sham|saline|vehicle|wait(?:ing)?[- ]?list|(?:usual|standard|routine|conventional|conservative|medical)"
+    r"placebos?|sham|saline|vehicle|wait(?:ing)?[- ]?list"
+    r"|(?:usual|standard|routine|conventional|conservative|medical)"
     r"(?:[- ](?:of|medical))?[- ](?:care|therapy|treatment|management)"
-    r"|(?:treatment|care)[- ]as[- ]usual|(?-i:TAU|SOC|PBO)|no[- ](?:treatment|intervention)|untreated|unexposed"
+    r"|(?:treatment|care)[- ]as[- ]usual|(?-i:TAU|SOC|PBO)|no[- ](?:treatment|intervention)|untreated"
+    r"|unexposed"
 )
 _NOTHING_ACTIVE = re.compile(
-    rf"\b(?:{_INACTIVE})\b|^(?:the |an? )?(?:controls?|observation|none|no|not|without|never)\b|\bcontrol (?:group|arm)|\bobservation\b",
+    rf"\b(?:{_INACTIVE})\b|^(?:the |an? )?(?:controls?|observation|none|no|not|without|never)\b"
+    r"|\bcontrol (?:group|arm)|\bobservation\b",
     re.I,
 )
 _PLACEBO = re.compile(
     rf"\b(?:{_INACTIVE})\b(?![- ]controlled)|\bobservation(?= {_GROUP}| and | ?[(,;).])", re.I
 )
 _CONTROL = re.compile(
-    rf"\b(?:(?:control|comparison|comparator|reference|standard|conventional)(?=[- ](?:and |{_GROUP}|{PEOPLE})| ?[(),;]|\.?$)"
+    r"\b(?:(?:control|comparison|comparator|reference|standard|conventional)"
+    rf"(?=[- ](?:and |{_GROUP}|{PEOPLE})| ?[(),;]|\.?$)"
     r"|controls|(?:(?<=its )|(?<=with )|(?<=versus )|(?<=vs )|(?<=vs\. )|(?<=\d ))control)\b",
     re.I,
 )
 _INTERVENTION = re.compile(
     rf"(?<![\w-])(?:intervention|experimental|treatment|treated|study|test|active)"
-    rf"(?= (?:(?:group|arm|condition)\b|{PEOPLE}|(?:and|vs\.?|versus|than|or) (?:in )?(?:the )?control)| ?\(n ?=)|(?<=\d )intervention\b",
+    rf"(?= (?:(?:group|arm|condition)\b|{PEOPLE}|(?:and|vs\.?|versus|than|or) (?:in )?(?:the )?control)"
+    r"| ?\(n ?=)|(?<=\d )intervention\b",
     re.I,
 )
 _COMBINATION = re.compile(
@@ -51,11 +58,13 @@ _COMBINATION = re.compile(
 _MONOTHERAPY = re.compile(r"\bmonotherapy\b", re.I)
 _NUMBERED = re.compile(r"\b(?i:group|arm) (?:[A-Z]|I{2,3}|IV|[1-6])\b")
 _NOT_A_NAME = (
-    r"(?!(?:the|an?|both|two|three|four|each|either|all|between|within|among|age|this|these|those|in|of|per|one"
+    r"(?!(?:the|an?|both|two|three|four|each|either|all|between|within|among|age|this|these|those|in|of"
+    r"|per|one"
     r"|same|other|and|or|to|by|with|treatment|study|parallel|any|neither|its|their)\b)"
 )
 _UNKNOWN = re.compile(
-    rf"\b{_NOT_A_NAME}[^\W_]++(?=[- ]{_GROUP}|-treated)|(?:(?<=receiving )|(?<=treated with )){_NOT_A_NAME}[^\W\d]\w*+"
+    rf"\b{_NOT_A_NAME}[^\W_]++(?=[- ]{_GROUP}|-treated)"
+    rf"|(?:(?<=receiving )|(?<=treated with )){_NOT_A_NAME}[^\W\d]\w*+"
     r"|(?:(?<=\d with )|(?<=\) with )|(?<=\) for )|(?<=assigned to ))(?-i:[A-Z][A-Z\d/+-]++)(?![a-z])",
     re.I,
 )
@@ -65,7 +74,8 @@ _NEGATION = re.compile(
     re.I,
 )
 _FRAME_BEFORE = re.compile(
-    r"(?:\b(?:with|receiv\w+|given|underwent|to|for|in|after|on|vs\.?|versus|than|or|between)|[(;]) ?(?:the |an? )?$",
+    r"(?:\b(?:with|receiv\w+|given|underwent|to|for|in|after|on|vs\.?|versus|than|or|between)|[(;]) ?"
+    r"(?:the |an? )?$",
     re.I,
 )
 _FRAME_AFTER = re.compile(
@@ -78,28 +88,33 @@ _ALONE = re.compile(r"[ -](?:alone|only|monotherapy)\b", re.I)
 # "Group A (n = 20) received aspirin", and "aspirin 75 mg daily (group A".
 _LABEL_THEN_NAME = re.compile(
     rf"(?: {_GROUP})?(?: {PEOPLE})?,? ?(?:\([^()]{{0,20}}\),? ?)?(?:[(:]|(?:who |which |was |were )?"
-    r"(?:receiv\w+|given|treated (?:with|by)|underwent|had|took|used))(?: ?(?!(?:and|or)\b)[\w.%/-]++){0,4} ?",
+    r"(?:receiv\w+|given|treated (?:with|by)|underwent|had|took|used))"
+    r"(?: ?(?!(?:and|or)\b)[\w.%/-]++){0,4} ?",
     re.I,
 )
 _NAME_THEN_LABEL = re.compile(r"(?:(?! or | and |versus)[^();]){0,50}\((?:n ?= ?\d+[,;] )?(?:the )?", re.I)
 _SHORT_NAME = re.compile(
-    rf"(?: (?!(?:with|or|and|versus|vs|plus|to|in|for|of|on)\b)[\w-]++){{0,2}}? ?[(\[](?:n ?= ?\d+[,;] )?([a-z]?[A-Z][\w+-]{{0,11}})(?=[)\];,]| {_GROUP})"
+    r"(?: (?!(?:with|or|and|versus|vs|plus|to|in|for|of|on)\b)[\w-]++){0,2}? ?[(\[](?:n ?= ?\d+[,;] )?"
+    rf"([a-z]?[A-Z][\w+-]{{0,11}})(?=[)\];,]| {_GROUP})"
 )
 
 
 # What follows these describes who was studied, not what was tested.
 _BACKGROUND = re.compile(
-    rf"\b(?:(?:{PEOPLE}|survivors|cancer) (?:\w+ )?(?:with|on|receiving|taking|using)|undergoing|after|following|during|added to"
+    rf"\b(?:(?:{PEOPLE}|survivors|cancer) (?:\w+ )?(?:with|on|receiving|taking|using)|undergoing|after"
+    r"|following|during|added to"
     r"|addition to|prior|previous|before|resistant to|despite) (?:[\w-]+ ){0,2}$",
     re.I,
 )
 _STATES_THE_TEST = re.compile(
-    r"random|assign|allocat|\b(?:effects?|efficacy|effectiveness|impact|trial) (?:and \w+ )?of|\bwhether|\bcompar|\bevaluat",
+    r"random|assign|allocat|\b(?:effects?|efficacy|effectiveness|impact|trial) (?:and \w+ )?of|\bwhether"
+    r"|\bcompar|\bevaluat",
     re.I,
 )
 _TITLE_SETTING = re.compile(r" (?:in|for|on|among|after|during|to) |[.?] ")
 _SEVERAL_ARMS = re.compile(
-    r"\b(?:three|four|five|six|[3-6])[ -](?:\w+ ){0,2}(?:groups|arms?|conditions|cohorts|doses|regimens)|factorial|\b\d:\d:\d",
+    r"\b(?:three|four|five|six|[3-6])[ -](?:\w+ ){0,2}(?:groups|arms?|conditions|cohorts|doses|regimens)"
+    r"|factorial|\b\d:\d:\d",
     re.I,
 )
 
@@ -163,6 +178,9 @@ class Arms:
         """The sides that an arm with an unknown name must be on, if the other arm is known."""
         if two_arms and not self.head_to_head and self._covered(subject, self._exposure):
             self.by_elimination.add("control" if self._turned else "treatment")
+        self.is_the_only_comparison = (
+            "treatment" in self.by_elimination and self.controlled and "random" in opening.lower()
+        )
         if two_arms and re.fullmatch(r"(?:the |a )?controls?(?: group| arm)?", against, re.I):
             self.by_elimination.add("control")
         if (

@@ -1,11 +1,11 @@
-"""Turn a result's figures into numbers for the pool, or say why they cannot be trusted."""
+"""Turn each arm's figures into numbers for the pool, or say why they cannot be trusted."""
 
 import math
 import re
 from dataclasses import replace
 
 from deepcritical.models import CitedNumber
-from deepcritical.reasoning.local.extraction.arms import Arms, Mention
+from deepcritical.reasoning.local.extraction.arms import Mention
 from deepcritical.reasoning.local.extraction.contrasts import foreign
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
 from deepcritical.reasoning.local.extraction.results import Result
@@ -26,28 +26,25 @@ _DENIAL = re.compile(r"\b(?:not|no|neither|nor|similar|comparable)\b|n't", re.I)
 _FRONTED = re.compile(r"\b(?:compared|comparison|relative|than|versus|vs)\b[^,;()]{0,40}$", re.I)
 _CHANGE = re.compile(
     r"\b(?:changes?|reductions?|improvements?|decreases?|increases?|declines?|gains?|loss|from baseline"
-    r"|(?:creased|reduced|improved|fell|rose|changed|declined|dropped)(?: \w+)? (?:by|from)|improved|creased)\b",
+    r"|(?:creased|reduced|improved|fell|rose|changed|declined|dropped)(?: \w+)? (?:by|from)|improved"
+    r"|creased)\b",
     re.I,
 )
 _STANDARD_ERROR = re.compile(r"\b(?:SEM?|s\.e\.m?|[Ss]tandard errors?)\b")
 _STANDARD_DEVIATION = re.compile(r"\b(?:SD|s\.d\.|[Ss]tandard deviations?)")
 _REPEATED_EVENTS = re.compile(
-    r"\b(?:episodes|visits|admissions|falls|exacerbations|attacks|times|per|(?:median|mean)(?! (?:follow|of|observation)))\b",
+    r"\b(?:episodes|visits|admissions|falls|exacerbations|attacks|times|per"
+    r"|(?:median|mean)(?! (?:follow|of|observation)))\b",
     re.I,
 )
 _COUNTS_PEOPLE = re.compile(rf"\b(?:{PEOPLE}|deaths?|died)\b", re.I)
-_BEFALLS = re.compile(r"\b(?:had|died|deaths?|occurred|developed|experienced|seen|observed|reported)\b", re.I)
-_SURVIVES = re.compile(
-    r"(?:surviv\w+|alive|\bfree|\b[A-Z]{1,3}FS|\bOS|\bTTP|\btime)\b(?! (?:survival )?events)"
-)
-_GRADED_EXPOSURE = re.compile(
-    r"\b(?:per|each|every|quartiles?|tertiles?|quintiles?|lowest|former|cessation|discontinu\w+|deficien\w+|lack"
-    r"|interaction|trend)\b(?!.protocol)",
+_BETTERMENT = r"(?:reduction|decrease|improvement|control|prevention) (?:in|of)\b"
+_RESPONDERS = re.compile(
+    rf"(?:achiev\w+|attain\w+|%).{{0,30}}{_BETTERMENT}|{_BETTERMENT}.{{0,60}}(?:achiev|attain)"
+    r"|\b(?:improved|controlled|prevented(?: \w+){0,3}) in ¤|\b(?:stopped|ceased|gave up) \w+ing\b",
     re.I,
 )
-_LESS_OF = re.compile(
-    r"\b(?:low(?:er)?|reduced|decreased|less|poor|insufficient|stopping) (?:\w+ ){0,2}$", re.I
-)
+_BEFALLS = re.compile(r"\b(?:had|died|deaths?|occurred|developed|experienced|seen|observed|reported)\b", re.I)
 _LARGEST_PLAUSIBLE_SMD = 2.0
 _MOST_WORDS_AROUND_BARE_COUNTS = 10
 _SMALLEST_SHARE_OF_AN_ARM = 0.6
@@ -66,14 +63,16 @@ def two_arms(result: Result) -> tuple[tuple[Quantity, Mention], tuple[Quantity, 
         raise Unsure("several arms or time points fit, and choosing one would be a guess")
     if result.contrast.by_order:
         difference = treatment[0][0].magnitude - control[0][0].magnitude
-        if _worded_sign(result) * difference < 0 and not treatment[0][0].is_bare:
+        if worded_sign(result) * difference < 0 and not treatment[0][0].is_bare:
             raise Unsure("the order of the figures disagrees with the wording")
     return treatment[0], control[0]
 
 
-def counts(result: Result, known: list[Sizes]) -> list[CitedNumber]:
+def counts(result: Result, known: list[Sizes], outcome: str) -> list[CitedNumber]:
     (treatment, _), (control, _) = two_arms(result)
     quote = result.passage.text
+    if _RESPONDERS.search(result.topic) and not _RESPONDERS.search(outcome) and not _CHANGE.search(outcome):
+        raise Unsure("they may count those who got better")
     sizes: Sizes | None
     totals = [own_total(figure, result.beside) for figure in (treatment, control)]
     if totals[0] and totals[1]:
@@ -89,7 +88,7 @@ def counts(result: Result, known: list[Sizes]) -> list[CitedNumber]:
         raise Unsure("the size of each arm is not stated, or does not fit the percentages")
     if not (rounds_to(treatment, sizes.treatment.value) and rounds_to(control, sizes.control.value)):
         raise Unsure("the counts do not fit their own percentages")
-    if treatment.is_bare and (treatment["events"], control["events"]) == sizes.values:
+    if any(q.is_bare and q["events"] == n for q, n in zip((treatment, control), sizes.values, strict=True)):
         raise Unsure("they are the sizes of the arms")
     return [
         Figure(treatment["events"], quote).named("events_treatment"),
@@ -148,7 +147,7 @@ def means(result: Result, known: list[Sizes], outcome: str, paper_text: str) -> 
         raise Unsure("they are not clearly means with standard deviations")
     if not declared and _STANDARD_ERROR.search(paper_text):
         raise Unsure("their spread may be a standard error")
-    _check_not_a_change(result, outcome)
+    check_not_a_change(result, outcome)
     sizes = denominators(treatment, control, _nearest(result, known))
     if not sizes:
         raise Unsure("the size of each arm is not stated")
@@ -163,7 +162,7 @@ def means(result: Result, known: list[Sizes], outcome: str, paper_text: str) -> 
     ]
 
 
-def _check_not_a_change(result: Result, outcome: str) -> None:
+def check_not_a_change(result: Result, outcome: str) -> None:
     if _CHANGE.search(result.topic) and not _CHANGE.search(outcome):
         raise Unsure("they are changes, whose sign depends on how the paper subtracts")
 
@@ -182,83 +181,7 @@ def _check_spread(
         raise Unsure("their spread may be a standard error")
 
 
-def estimate(result: Result, arms: Arms, outcome: str) -> tuple[list[CitedNumber], bool]:
-    """The estimate with its interval, and whether it takes the comparator as the treatment."""
-    found = result.contrast.estimate
-    assert found is not None
-    is_ratio = found.measure not in ("MD", "SMD")
-    _check_interval(found, is_ratio)
-    if not is_ratio:
-        _check_not_a_change(result, outcome)
-    sign = found["estimate"] - (1 if is_ratio else 0)
-    significant = not found["lower"] <= (1 if is_ratio else 0) <= found["upper"]
-    if result.contrast.figures:
-        swapped = _swapped_by_figures(result, sign, significant)
-    else:
-        swapped = _swapped_by_wording(result, arms, sign, significant)
-    quote = result.passage.text
-    numbers = [
-        Figure(found["estimate"], quote).named("estimate"),
-        Figure(found["lower"], quote).named("ci_lower"),
-        Figure(found["upper"], quote).named("ci_upper"),
-    ]
-    return numbers + (
-        [Figure(found["level"], quote).named("ci_level")] if "level" in found.parts else []
-    ), swapped
-
-
-def _check_interval(found: Quantity, is_ratio: bool) -> None:
-    """An interval is about symmetric, on the log scale for a ratio. One that is not has been misread."""
-    values = [found["lower"], found["estimate"], found["upper"]]
-    if values != sorted(values) or values[0] == values[2] or (is_ratio and values[0] <= 0):
-        raise Unsure("the estimate does not lie inside its interval")
-    lower, middle, upper = map(math.log, values) if is_ratio else values
-    if abs(middle - (lower + upper) / 2) > 0.2 * (upper - lower):
-        raise Unsure("the interval is too lopsided to belong to the estimate")
-
-
-def _swapped_by_figures(result: Result, sign: float, significant: bool) -> bool:
-    (treatment, _), (control, _) = two_arms(result)
-    found = result.contrast.estimate
-    assert found is not None
-    control_first = control.start < treatment.start
-    # Longer times and more survivors go with a lower hazard.
-    reverse = found.measure == "HR" and _SURVIVES.search(result.topic) and not treatment.is_bare
-    agrees = sign * (treatment.magnitude - control.magnitude) * (-1 if reverse else 1) >= 0
-    if agrees or not (significant or control_first):
-        return False
-    if control_first and not treatment.is_bare and not reverse:
-        return True
-    raise Unsure("the estimate and the arms' own figures point opposite ways")
-
-
-def _swapped_by_wording(result: Result, arms: Arms, sign: float, significant: bool) -> bool:
-    text = result.passage.plain
-    sides = {mention.side for mention in result.mentions}
-    if "other" in sides or "treatment" not in sides or (arms.head_to_head and "control" not in sides):
-        raise Unsure("it is not clear that they compare the exposure with the comparator")
-    if _GRADED_EXPOSURE.search(result.wording) or any(
-        _LESS_OF.search(text[max(0, m.start - 30) : m.start]) and not m.framed for m in result.mentions
-    ):
-        raise Unsure("they are for a level of the exposure, not for having it")
-    found = result.contrast.estimate
-    assert found is not None
-    worded = _worded_sign(result)
-    swapped = _subject(result) < 0
-    if found.measure == "HR" and _SURVIVES.search(result.topic):
-        worded = -worded
-    if found.measure == "SMD" and not worded:
-        raise Unsure("the sign of the effect size is not explained")
-    if worded * sign * (-1 if swapped else 1) < 0:
-        if found.measure in ("MD", "SMD") or (swapped and significant):
-            return not swapped
-        raise Unsure("the estimate and the wording point opposite ways")
-    if swapped and not worded:
-        raise Unsure("it is not clear which arm is the reference")
-    return swapped
-
-
-def _subject(result: Result) -> int:
+def subject(result: Result) -> int:
     """1 where the sentence speaks of the treatment against the control, and -1 for the reverse."""
     first = next((mention for mention in result.mentions if mention.side != "other"), None)
     if first is None:
@@ -267,9 +190,9 @@ def _subject(result: Result) -> int:
     return (1 if first.side == "treatment" else -1) * (-1 if fronted else 1)
 
 
-def _worded_sign(result: Result) -> int:
+def worded_sign(result: Result) -> int:
     """1 where the words say that the treatment arm was higher, -1 lower, else 0."""
     cues = [1 if cue["up"] else -1 for cue in _CUE.finditer(result.topic)]
     if len(cues) != 1 or _DENIAL.search(result.topic):
         return 0
-    return cues[0] * _subject(result)
+    return cues[0] * subject(result)

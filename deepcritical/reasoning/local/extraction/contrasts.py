@@ -10,32 +10,36 @@ from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity,
 from deepcritical.reasoning.local.extraction.terms import stem_set
 
 FRAME = stem_set(
-    """group arm cohort condition patient participant subject women woman men children infant neonate adult people
-    person individual case recipient user receiving received assigned allocated randomised randomly treated treatment
-    therapy given underwent compared comparison respectively n p ci sd hr rr alone only plus total overall whereas
-    occurred observed reported seen found noted recorded developed experienced showed shown significantly significant
-    statistically similar difference different differ two three one results findings mean rate incidence risk ratio
-    hazard odds relative adjusted unadjusted confidence interval absolute percentage points proportion number lower
-    higher less fewer more greater reduced increased decreased evaluable event per cent percent score value level
-    mg kg ml g days min"""
+    """group arm cohort condition patient participant subject women woman men children infant neonate
+    adult people person individual case recipient user receiving received assigned allocated
+    randomised randomly treated treatment therapy given underwent compared comparison respectively
+    n p ci sd hr rr alone only plus total overall whereas occurred observed reported seen found
+    noted recorded developed experienced showed shown significantly significant statistically
+    similar difference different differ two three one results findings mean rate incidence risk
+    ratio hazard odds relative adjusted unadjusted confidence interval absolute percentage points
+    proportion number lower higher less fewer more greater reduced increased decreased evaluable
+    event per cent percent score value level mg kg ml g days min"""
 )
 """Words that carry a result without saying what was measured."""
 
 _AGAINST = re.compile(
-    r"\b(?:vs?\b\.?|versus|(?:as )?compared|in comparison|(?<!more )(?<!less )(?<!other )than|against|similar to|whereas|while|but|relative to)",
+    r"\b(?:vs?\b\.?|versus|(?:as )?compared|in comparison|(?<!more )(?<!less )(?<!other )than|against"
+    r"|similar to|whereas|while|but|relative to)",
     re.I,
 )
 _LISTED = [re.compile(r"\band\b"), re.compile(r";"), re.compile(r",")]
 _RESPECTIVELY = re.compile(r"\brespectively\b|\bresp\.", re.I)
 _LEADS_TO_ITS_ARM = re.compile(
-    r"[\s)\]%]*+(?:[^\W\d][\w/-]*+[\s)\]]++){0,6}?"
-    r"(?:\b(?:in|with|for|among|of|on|after|to|from|under|receiv\w+|given|underwent|assigned|taking)\s|[(,]\s?|^\s)"
-    r"(?:[\w.%/+‐-]++\s){0,4}?(?:[\w.]++[‐-])?",
+    r"[\s)\]%]*+(?:(?!(?:and|vs|versus|than)\b)[^\W\d][\w/-]*+[\s)\]]++){0,6}?"
+    r"(?:\b(?:in|with|for|among|of|on|after|to|from|under|receiv\w+|given|underwent|assigned|taking)\s"
+    r"|[(,]\s?)"
+    r"(?:(?!(?:and|vs|versus|than)\b)[\w.%/+‐-]++\s){0,4}?(?:[\w.]++[‐-])?",
     re.I,
 )
 _NAMES_AN_ARM = re.compile(
     rf"\)?(?: (?:of )?{PEOPLE})? (?:for|with|in|receiving|given) (?:the )?([a-z][\w-]*)", re.I
 )
+_ARM_PHRASE = re.compile(r"^[\s)\]]*+(?:with|in|for)(?: +(?!and\b|had\b)[\w.-]++(?<!ed)){1,4}")
 _AT_A_TIME = re.compile(r"\b(?:at|by|after) (?:day |week |month )?\d")
 _CLAUSE = re.compile(r";|\b(?:but|whereas|while|although|though|however)\b|, (?:and|with|as)\b", re.I)
 _FRONTED = re.compile(
@@ -81,7 +85,7 @@ class Contrast:
         return [(figure, arm) for figure, arm in found if arm.fit == best]
 
     def eliminate(self, sides: set[Side]) -> None:
-        """In a trial of two arms, "the dalteparin group" against placebo is the heparin that the title names."""
+        """With two arms, "the dalteparin group" against placebo is the heparin of the title."""
         known = [arm.side for arm in self.arms if arm and arm.side != "other"]
         if len(self.arms) == 2 and len(known) == 1 and (side := OPPOSITE[known[0]]) in sides:
             self.arms = [replace(arm, side=side) if arm and arm.side == "other" else arm for arm in self.arms]
@@ -186,7 +190,7 @@ def _continues(current: Contrast, quantity: Quantity, text: str) -> bool:
     split = _split(gap)
     new = foreign(gap[split or 0 :]) - foreign(text[: current.last])
     if len(current.figures) > 1:
-        return split is not None and not foreign(gap) and not _AT_A_TIME.search(gap)
+        return split is not None and not foreign(_ARM_PHRASE.sub("", gap)) and not _AT_A_TIME.search(gap)
     return split is not None and len(new) <= (3 if _AGAINST.search(gap) else 1)
 
 
@@ -218,14 +222,17 @@ def _assign_arms(contrast: Contrast, text: str, mentions: list[Mention]) -> None
         between = [m for m in mentions if left.end <= m.start < right.start]
         arms[n] = arms[n] or _best([m for m in between if m.start < cut])
         arms[n + 1] = arms[n + 1] or _best([m for m in between if m.start >= cut])
-    trailing = (
-        after[0] if after and _LEADS_TO_ITS_ARM.fullmatch(text[figures[-1].end : after[0].start]) else None
-    )
+    lead = text[figures[-1].end : after[0].start] if after else ""
+    trailing = after[0] if lead == " " or _LEADS_TO_ITS_ARM.fullmatch(lead) else None
     if any(arms) or len(figures) == 1:
         arms[-1] = arms[-1] or trailing
         if not arms[0] and before:
             arms[0] = before[-1]
         contrast.arms = arms
+        for n, figure in enumerate(figures if len(figures) > 2 else []):
+            if not arms[n] and (stranger := _NAMES_AN_ARM.match(text, figure.end)):
+                arms[n] = Mention("other", *stranger.span(1), stranger[1])
+
     elif any(
         foreign(text[a.end : b.start]) and not _AGAINST.search(text, a.end, b.start)
         for a, b in pairwise(figures)

@@ -21,7 +21,8 @@ _PUBLICATION_TYPES: list[tuple[Design, re.Pattern[str]]] = [
     ("case-series", _any(r"case reports?")),
 ]
 _PROTOCOL_TITLE = _any(
-    r"(?:study|trial|research|review) protocol|protocol (?:for|of) an?\b|rationale(?:,| and) (?:study )?design"
+    r"(?:study|trial|research|review) protocol|protocol (?:for|of) an?\b"
+    r"|rationale(?:,| and) (?:study )?design"
     r"|design and (?:rationale|methods)|statistical analysis plan|: (?:a )?protocol\b"
 )
 _PLANNED = _any(
@@ -31,13 +32,18 @@ _REVIEW_TITLE = _any(
     r"meta-?analy|(?:systematic|narrative|scoping|umbrella|literature|a) review|an overview|pooled analysis"
 )
 _REVIEW = _any(
-    r"(?:this|our|present) (?:systematic |narrative |brief )?(?:review|meta-?analysis)\b|(?:we|here,? we) (?:will )?review\b"
-    r"|(?:conducted|performed|did|undertook) an? (?:systematic (?:literature )?(?:review|search)|meta-?analysis)"
-    r"|searched (?:\w+ ){0,4}(?:medline|pubmed|embase|cochrane)|(?:medline|pubmed|embase)[^.]{0,120}were searched"
+    r"(?:this|our|present) (?:systematic |narrative |brief )?(?:review|meta-?analysis)\b"
+    r"|(?:we|here,? we) (?:will )?review\b"
+    r"|(?:conducted|performed|did|undertook) an? (?:systematic (?:literature )?(?:review|search)"
+    r"|meta-?analysis)"
+    r"|searched (?:\w+ ){0,4}(?:medline|pubmed|embase|cochrane)"
+    r"|(?:medline|pubmed|embase)[^.]{0,120}were searched"
 )
 _RANDOMISED = _any(
-    r"(?<!mendelian )randomi[sz](?:ed|ation)\b(?![^.]{0,30}\b(?:trials|studies)\b)|RCT\b|placebo-controlled (?:trial|study)\b"
-    r"|randomly (?:\w+ )?(?:assign|allocat|divid|receiv|distribut|to\b|into\b)|(?:assigned|allocated|divided) (?:randomly|at random)"
+    r"(?<!mendelian )randomi[sz](?:ed|ation)\b(?![^.]{0,30}\b(?:trials|studies)\b)|RCT\b"
+    r"|placebo-controlled (?:trial|study)\b"
+    r"|randomly (?:\w+ )?(?:assign|allocat|divid|receiv|distribut|to\b|into\b)"
+    r"|(?:assigned|allocated|divided) (?:randomly|at random)"
     r"|random (?:assign|allocat)|double-blind"
 )
 # The first that fits is taken, so "non-randomised" comes before "randomised".
@@ -52,7 +58,8 @@ _DESIGNS: list[tuple[Design, re.Pattern[str]]] = [
     (
         "cohort",
         _any(
-            r"cohort\b|(?:longitudinal|observational|prospective|retrospective)(?:ly)?\b|person-years|mendelian random"
+            r"cohort\b|(?:longitudinal|observational|prospective|retrospective)(?:ly)?\b|person-years"
+            r"|mendelian random"
         ),
     ),
     ("cross-sectional", _any(r"cross-?\s?sectional|survey\b")),
@@ -66,26 +73,32 @@ _COMPUTATIONAL = _any(
 )
 _SPECIES: dict[Species, re.Pattern[str]] = {
     "human": _any(
-        rf"(?!cases?\b|adults?\b|recipient|individual\b|subject\b|neonat|newborn|mother){PEOPLE}\b|adults\b|humans\b|respondents|smokers|nurses|residents"
+        rf"(?!cases?\b|adults?\b|recipient|individual\b|subject\b|neonat|newborn|mother){PEOPLE}\b"
+        r"|adults\b|humans\b|respondents|smokers|nurses|residents"
     ),
     "animal": _any(
-        r"(?:mice|mouse|murine|rats?|rodents?|rabbits?|pigs?|piglets|swine|dogs|canine|sheep|goats?|cattle|chickens|cows|calves|hamsters?|monkeys?"
+        r"(?:mice|mouse|murine|rats?|rodents?|rabbits?|pigs?|piglets|swine|dogs|canine|sheep|goats?"
+        r"|cattle|chickens|cows|calves|hamsters?|monkeys?"
         r"|macaques?|ferrets|zebrafish|drosophila|elegans|xenopus|broilers|horses|animals|xenografts?)\b"
     ),
     "cell": _any(
-        r"in vitro(?! fertili)|cell (?:lines?|cultures?)|cultured|organoids?|transfect|knockdown|HeLa\b|yeast|cells\b"
+        r"in vitro(?! fertili)|cell (?:lines?|cultures?)|cultured|organoids?|transfect|knockdown|HeLa\b"
+        r"|yeast|cells\b"
     ),
 }
 _WHO = re.compile(
-    rf" (?P<who>(?:(?!(?:of|in|on|for|from|at|with|and|to|were|the|per|trial|study|that|years?|months?|weeks?|days?)\b)[\w-]++,? ){{0,4}}?(?:{PEOPLE}|mice|rats|survivors|smokers)\b"
-    r"(?: (?:with|undergoing|aged|who had|hospitali[sz]ed|scheduled for|at risk of)\b(?:(?! (?:were|was|will|who|from|in|at|to)\b)[^.,;:()\[\]]){1,80})?)",
+    r" (?P<who>(?:(?!(?:of|in|on|for|from|at|with|and|to|were|the|per|trial|study|that|years?|months?"
+    rf"|weeks?|days?)\b)[\w-]++,? ){{0,4}}?(?:{PEOPLE}|mice|rats|survivors|smokers)\b"
+    r"(?: (?:with|undergoing|aged|who had|hospitali[sz]ed|scheduled for|at risk of)\b"
+    r"(?:(?! (?:were|was|will|who|from|in|at|to)\b)[^.,;:()\[\]]){1,80})?)",
     re.IGNORECASE,
 )
 _TITLE_POPULATION = re.compile(
     rf"\b(?:in|among|for) ((?:(?!in |of |for )[\w-]++ ){{0,4}}{PEOPLE}\b[^:.;?(–—]{{0,90}})", re.IGNORECASE
 )
 _ENROLMENT = _any(
-    r"random|enrol|recruit|includ|total of|particip|stud(?:y|ied)\b|analy[sz]ed|assigned|cohort|followed|divided"
+    r"random|enrol|recruit|includ|total of|particip|stud(?:y|ied)\b|analy[sz]ed|assigned|cohort|followed"
+    r"|divided"
 )
 _SCREENING = _any(r"screened|assessed for|invited|approached|planned")
 _OPENING = 6000
@@ -159,7 +172,7 @@ def _species(paper: Paper, text: str) -> Species:
 
 def _sample(sentences: list[str]) -> tuple[int | None, str]:
     """The first number of people in a sentence about enrolment, preferring one about randomisation."""
-    found = []
+    found: list[tuple[bool, int, int, str]] = []
     for sentence in sentences:
         if not _ENROLMENT.search(sentence):
             continue

@@ -27,24 +27,30 @@ _SYNONYMS = {
     for stem in stem_set(group)
 }
 _GENERIC = stem_set(
-    """risk rate incidence prevalence occurrence frequency odds likelihood chance probability proportion percentage
-    number score level scale index symptom severity intensity mean average total overall cause cumulative outcome
-    endpoint end point primary secondary patient participant event case development need free freedom estimate crude
-    new incident least one episode hour day week month year final measure"""
+    """risk rate incidence prevalence occurrence frequency odds likelihood chance probability proportion
+    percentage number score level scale index symptom severity intensity mean average total
+    overall cause cumulative outcome endpoint end point primary secondary patient participant
+    event case development need free freedom estimate crude new incident least one episode hour
+    day week month year final measure"""
 )
 _ORDINARY = (
     FRAME
     | _GENERIC
-    | stem_set("""hospital follow up meier achieve remain require prevent improve lowest better came fell rose took tend appear
-    seem reduction benefit""")
+    | stem_set(
+        """multivariable multivariate model regression cox analysis intention current hospital follow up
+    meier achieve remain require prevent improve lowest better came fell rose took tend appear
+    seem reduction benefit affect alter influence effect predict association use user evidence"""
+    )
 )
 # A "disease-free survival event" is a relapse or a death.
 _SURVIVAL = re.compile(r"\b(?:surviv(?!ors of)\w+|alive|free(?:dom)?)\b(?!(?: survival)? events?\b)", re.I)
 _ABSENCE = re.compile(
-    r"\b(?:without|absence of|avoid\w*|did not|(?:was|were|had) not|had no|failed to) (?:\w+ ){0,2}$", re.I
+    r"\b(?:without|absence of|avoid\w*|did not|(?:was|were|had) not|had no|failed to) (?:\w+ ){0,2}$|\bno $",
+    re.I,
 )
 _NARROWER = re.compile(
-    r"\b(?:severe|serious|major|minor|mild|moderate|(?:non-?)?fatal|grades?|related|specific|distant|local|early|late"
+    r"\b(?:severe|serious|major|minor|mild|moderate|(?:non-?)?fatal|grades?|related|specific|distant"
+    r"|local|early|late"
     r"|recurrent|persistent|free)\b",
     re.I,
 )
@@ -63,14 +69,16 @@ _SETS_THE_SCENE = re.compile(
     re.I,
 )
 _RELIEF = re.compile(
-    r"\b(?:recover(?:y|ed)|remi(?:ssion|tted)|resol(?:ved|ution)|relie(?:f|ved)|cured?|heal(?:ed|ing)|no longer|disappear\w+)\b",
+    r"\b(?:recover(?:y|ed)|remi(?:ssion|tted)|resol(?:ved|ution)|relie(?:f|ved)|cured?|heal(?:ed|ing)"
+    r"|no longer|disappear\w+)\b",
     re.I,
 )
 _VERB_LIKE = re.compile(r"\w+(?:ed|ly|ing)|\d.*", re.I)
 
 _DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1.0, "w": 7.0, "mo": 30.4, "y": 365.25}
 _UNIT_AFTER = re.compile(
-    r"(?:st|nd|rd|th)?[\s‐‑–-]?(?:postoperative )?(min(?:ute)?s?|h(?:ou)?rs?|h|days?|d|w(?:ee)?ks?|mo(?:nth)?s?|y(?:ea)?rs?|y)\b",
+    r"(?:st|nd|rd|th)?[\s‐‑–-]?(?:postoperative )?(min(?:ute)?s?|h(?:ou)?rs?|h|days?|d|w(?:ee)?ks?"
+    r"|mo(?:nth)?s?|y(?:ea)?rs?|y)\b",
     re.I,
 )
 _UNIT_BEFORE = re.compile(r"\b(day|week|month|year)s?[ -]$", re.I)
@@ -172,6 +180,10 @@ class Outcome:
             or self._narrower(phrase, wide, added, after, text[end:]),
         )
 
+    def has_strangers(self, text: str) -> bool:
+        """Whether the text names anything besides the outcome, the population and the exposure."""
+        return any(self._is_unexpected(word) for word in words(text, self._abbreviations))
+
     def _tightest(self, found: list[Word], hits: list[int], stems: frozenset[str]) -> tuple[int, int]:
         """The shortest stretch of words that holds all these stems."""
         stretches = []
@@ -222,6 +234,7 @@ class Outcome:
             qualifiers - (set() if _DEATH in self._terms else {"free"})
             or (self.is_death and (added or inside or self._has_cause(rest)))
             or any(word in added for word in after)
+            or (rest.startswith("-free survival") and _DEATH not in self._terms)
         ):
             return "they are for a narrower or different outcome"
         return ""

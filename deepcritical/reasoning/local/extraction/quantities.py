@@ -18,7 +18,8 @@ Kind = Literal["count", "mean", "estimate", "size", "p", "value", "aside"]
 
 PEOPLE = (
     r"(?:patients?|participants?|subjects?|wom[ae]n|m[ae]n|child(?:ren)?|infants?|neonates?|newborns?|babies"
-    r"|adults?|adolescents?|people|persons?|individuals?|mothers?|volunteers?|students?|cases?|pts|recipients?)"
+    r"|adults?|adolescents?|people|persons?|individuals?|mothers?|volunteers?|students?|cases?|pts"
+    r"|recipients?)"
 )
 
 _PLAIN = str.maketrans("[]{}*‒–—−＝", "()() ----=")
@@ -97,12 +98,15 @@ _FORMS: list[tuple[Kind, re.Pattern[str]]] = [
 _ALONE = _pattern("<value>")
 _LABEL_BEFORE = re.compile(
     r"(?:\b(?:day|week|month|year|hour|grades?|stage|phase|type|cycle|visit|table|fig(?:ure)?\.?|per"
-    r"|aged?|score of|least|(?:more|less|greater) than|first|last|the|all|both|these|every)\s|[<>≤≥:/]|[<>≤≥] |or = ?|[¤~](?:-| to | or )|(?:grade|day|week|month|stage)s ¤~* and )$",
+    r"|aged?|score of|least|(?:more|less|greater) than|first|last|the|all|both|these|every)\s|[<>≤≥:/]"
+    r"|[<>≤≥] |or = ?|[¤~](?:-| to | or )|(?:grade|day|week|month|stage)s ¤~* and )$",
     re.IGNORECASE,
 )
 _LABEL_AFTER = re.compile(
-    rf"[-/:]\S|st\b|nd\b|rd\b|th\b| ?(?:or|to) ¤| or (?:more|less|fewer|higher)|(?:,? (?:and )?{_NUMBER}){{0,4}} ?(?:d|h|hrs?|wks?|mo|min|y|mc?g|g|ml|kg|[cm]m|IU|Gy|[µμ]g"
-    r"|(?:day|week|month|year|hour|minute|time|point|dose|cycle|session|group|arm|site|hospital|cent(?:er|re)|countrie|lesion)s?)\b",
+    r"[-/:]\S|st\b|nd\b|rd\b|th\b| ?(?:or|to) ¤| or (?:more|less|fewer|higher)"
+    rf"|(?:,? (?:and )?{_NUMBER}){{0,4}} ?(?:d|h|hrs?|wks?|mo|min|y|mc?g|g|ml|kg|[cm]m|IU|Gy|[µμ]g"
+    r"|(?:day|week|month|year|hour|minute|time|point|dose|cycle|session|group|arm|site|hospital"
+    r"|cent(?:er|re)|countrie|lesion)s?)\b",
     re.IGNORECASE,
 )
 _DATE = re.compile(

@@ -22,7 +22,8 @@ from deepcritical.reasoning.local.extraction.sizes import Sizes
 _TIME_WORDS = foreign("day week month year hour h follow up median estimates time")
 # "5 of 50 with aspirin and 9 of 50 with placebo had a stroke" names its outcome last.
 _PREDICATE = re.compile(
-    rf"(?:[\s)\],]|\b(?:{PEOPLE}|in|of|the|groups?|arms?|with|who|receiv\w+|assigned|treated|to|and|respectively)\b)*+"
+    rf"(?:[\s)\],]|\b(?:{PEOPLE}|in|of|the|groups?|arms?|with|who|receiv\w+|assigned|treated|to|and"
+    r"|respectively)\b)*+"
     r"(?:had|have|were|was|did|became|underwent|met|chose|lost|gave|remain|[a-z]+ed)\b"
 )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from deepcritical import nlp
 from deepcritical.models import CitedNumber, Design, Measure, Paper, Protocol
-from deepcritical.reasoning.local.extraction import checks
+from deepcritical.reasoning.local.extraction import checks, estimates
 from deepcritical.reasoning.local.extraction.arms import Arms, Side
 from deepcritical.reasoning.local.extraction.contrasts import foreign, parse
 from deepcritical.reasoning.local.extraction.description import describe
@@ -14,7 +14,13 @@ from deepcritical.reasoning.local.extraction.outcomes import Naming, Outcome
 from deepcritical.reasoning.local.extraction.passages import Passage, passages
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE
 from deepcritical.reasoning.local.extraction.results import Result, results_in
-from deepcritical.reasoning.local.extraction.sizes import Sizes, Standing, is_clustered, sizes_in
+from deepcritical.reasoning.local.extraction.sizes import (
+    Sizes,
+    Standing,
+    arms_by_size,
+    is_clustered,
+    sizes_in,
+)
 from deepcritical.reasoning.local.extraction.tables import table_results
 
 _PRIMARY = re.compile(r"\b(?:primary|main)(?: \w+)? (?:outcome|end[- ]?point)(?: measure| event)?\b", re.I)
@@ -22,12 +28,17 @@ _DEFINES = re.compile(r"\b(?:was|is|were)\b:? (?!analy|assess|met\b|reach|observ
 # What follows may name the ends of a scale, as in "from 0 (no symptoms) to 6 (death)".
 _END_OF_DEFINITION = re.compile(r";|\b(?:secondary|scale|score|which|rang\w+)\b", re.I)
 _SUBGROUP = re.compile(
-    r"\b(?:sub-?(?:group|set|population)s?|strat(?:um|a)|post[- ]hoc|sensitivity analys)", re.I
+    r"\b(?:sub-?(?:group|set|population)s?|strat(?:um|a)|post[- ]hoc|sensitivity analys"
+    r"|(?:in|among|for) (?:men|boys|males)\b(?= *[,(¤]))",
+    re.I,
 )
 _RESTRICTION = re.compile(
-    rf"\b(?:among|in|for|of) (?:the )?(?:[\d¤]+ +)?(?:(?:{PEOPLE}|those) (?:with(?:out)?|who|whose|aged|older|younger|under|over)"
-    rf"(?P<after>[^,;()]{{1,60}})|(?P<before>(?:[\w-]+ ){{1,2}}){PEOPLE}(?=,)|(?P<sex>(?:wo)?men|boys|girls|(?:fe)?males)(?=,))"
-    rf"|^Among (?:the )?[\s¤]*(?:{PEOPLE}|those) (?!random|enrolled in the (?:study|trial)|analy|eval|includ|in the)(?P<among>[^,;()]{{1,60}})",
+    r"\b(?:among|in|for|of) (?:the )?(?:[\d¤]+ +)?"
+    rf"(?:(?:{PEOPLE}|those) (?:with(?:out)?|who|whose|aged|older|younger|under|over)"
+    rf"(?P<after>[^,;()]{{1,60}})|(?P<before>(?:[\w-]+ ){{1,2}}){PEOPLE}(?=,))"
+    r"|\bamong (?P<kind>[a-z-]+s)\b"
+    rf"|^Among (?:the )?[\s¤]*(?:{PEOPLE}|those) (?!random|enrolled in the (?:study|trial)|analy|eval"
+    r"|includ|in the)(?P<among>[^,;()]{1,60})",
     re.I,
 )
 _SECONDARY_ANALYSIS = re.compile(r"\bper[- ]protocol|\bas[- ]treated|\bcompleters?\b", re.I)
@@ -37,7 +48,8 @@ _BASELINE = re.compile(
     re.I,
 )
 _OTHER_STUDIES = re.compile(
-    r"\bet al\b|\b(?:previous|earlier|prior|another|other|recent|published)(?: \w+){0,2} (?:stud|trial|report)"
+    r"\bet al\b|\b(?:previous|earlier|prior|another|other|recent|published)(?: \w+){0,2} "
+    r"(?:stud|trial|report)"
     r"|\bmeta-analys",
     re.I,
 )
@@ -115,6 +127,8 @@ class _Study:
         self.sizes += dict.fromkeys(
             replace(each.sizes, standing=Standing.INCIDENTAL) for each in results if each.sizes
         )
+        for result in results:
+            arms_by_size(result.contrast, self.sizes)
         return [result for result in results if result.passage.section.holds_findings]
 
     def _naming(self, result: Result) -> Naming | None:
@@ -173,7 +187,7 @@ class _Study:
             doubts.append(doubt)
         if found := result.contrast.estimate:
             try:
-                numbers, swapped = checks.estimate(result, self.arms, self.outcome.name)
+                numbers, swapped = estimates.estimate(result, self.arms, self.outcome)
                 if found.measure == "HR":
                     inverted = self.outcome.absent or self.outcome.is_a_time
                 if self.design in _OBSERVATIONAL and _ADJUSTED.search(result.passage.text):
@@ -198,7 +212,7 @@ class _Study:
         if self.design == "case-control":
             raise checks.Unsure("in a case-control study they describe cases and controls, not the exposed")
         if kind == "count":
-            return checks.counts(result, self.sizes)
+            return checks.counts(result, self.sizes, self.outcome.name)
         return checks.means(result, self.sizes, self.outcome.name, self.paper.text)
 
     def _rank(self, result: Result, naming: Naming, extraction: Extraction) -> tuple[float, ...]:

@@ -11,7 +11,8 @@ from deepcritical.reasoning.local.extraction.contrasts import Contrast, Sentence
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
 
 ALLOCATION = re.compile(
-    r"\b(?:random|assign|allocat|enrol|divided|recruit|included|comprised|consisted|received|underwent|were treated)",
+    r"\b(?:random|assign|allocat|enrol|divided|recruit|included|comprised|consisted|received|underwent"
+    r"|were treated)",
     re.I,
 )
 _RANDOMISED = re.compile(r"\b(?:random|assign|allocat|divided)", re.I)
@@ -22,7 +23,8 @@ _OTHER_COUNT = re.compile(
     re.I,
 )
 _ON_THE_WAY = (
-    rf"(?:{PEOPLE}|were|was|who|had|been|randomly|randomi[sz]ed|assigned|allocated|enrolled|included|to|into|in|on"
+    rf"(?:{PEOPLE}|were|was|who|had|been|randomly|randomi[sz]ed|assigned|allocated|enrolled|included|to"
+    r"|into|in|on"
     r"|for|the|an?|receiv\w+|underwent|undergo|given|treated|with|by|eligible|evaluable|analy[sz]ed|of whom)"
 )
 # "20 patients were assigned to aspirin", and "aspirin 75 mg daily (20 patients)".
@@ -116,7 +118,7 @@ def _size(number: Quantity) -> float:
 
 
 def _attachments(text: str, numbers: list[Quantity], mentions: list[Mention]) -> Iterator[Contrast]:
-    """The ways to read a list of sizes: in the order of a list of arms, each after its arm, or each before it."""
+    """The ways to read sizes: in the order of a list of arms, each after its arm, or each before it."""
     numbers = [n for n in numbers if _size(n) > 1 and not any(m.start <= n.start < m.end for m in mentions)]
     together = len(numbers) > 1 and not any(numbers[-2].end <= m.start < numbers[-1].start for m in mentions)
     if together and len(mentions) == 2 and _RESPECTIVELY.search(text, numbers[-1].end):
@@ -140,6 +142,19 @@ def _attachments(text: str, numbers: list[Quantity], mentions: list[Mention]) ->
 def _pair(contrast: Contrast) -> tuple[Quantity, Quantity] | None:
     treatment, control = contrast.of("treatment"), contrast.of("control")
     return (treatment[0][0], control[0][0]) if len(treatment) == len(control) == 1 else None
+
+
+def arms_by_size(contrast: Contrast, known: list[Sizes]) -> None:
+    """Counts that name no arm, as in "12/150 vs 30/148", are told apart by their denominators."""
+    totals = tuple(figure["total"] for figure in contrast.figures if "total" in figure.parts)
+    stated = {sizes.values for sizes in known if sizes.standing <= Standing.ALLOCATED}
+    if (
+        len(contrast.figures) == 2
+        and not any(contrast.arms)
+        and (totals in stated) != (totals[::-1] in stated)
+    ):
+        arms: list[Mention | None] = [Mention("treatment", 0, 0, ""), Mention("control", 0, 0, "")]
+        contrast.arms, contrast.by_order = arms if totals in stated else arms[::-1], False
 
 
 def rounds_to(count: Quantity, total: float) -> bool:
