@@ -12,7 +12,8 @@ from deepcritical.models import Paper
 
 # What databases add after a title: "[Chinese]", "[Review] [45 refs]", "[Erratum appears in ...]".
 _ADDITION = re.compile(
-    r"(?<=.{15})(?:\s*\[(?:[^\[\]]|\[[^\[\]]*\])*+\]?\.?)++\s*$|\((?:review|(?:structured|provisional) abstract)\)\W*$",
+    r"(?<=.{15})(?:\s*\[(?:[^\[\]]|\[[^\[\]]*\])*+\]?\.?)++\s*$"
+    r"|\((?:review|(?:structured|provisional) abstract)\)\W*$",
     re.IGNORECASE,
 )
 _NOTICE = re.compile(

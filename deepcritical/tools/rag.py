@@ -18,7 +18,7 @@ _MOST_WARNINGS = 10
 
 def server(settings: Settings, library: Library | None = None) -> MCPServer:
     """With no library given, the one that the settings name is opened by the first search."""
-    tools = MCPServer("rag")
+    tools = MCPServer("rag", log_level=None)
     ranker = library.ranker if library else Ranker(settings)
     opening = threading.Lock()
 

@@ -30,40 +30,58 @@ CSL = {
     "DOI": "10.5555/tea.1",
     "abstract": ABSTRACT,
 }
+DOI = "10.5555/tea.1"
 ESCAPED = ABSTRACT.replace("<", "&lt;")
+MEDLINE = f"""PMID- 7
+DP  - 2021 Mar
+TI  - Moon tea for
+      sleepy otters
+LID - S1 [pii]
+LID - {DOI} [doi]
+AB  - {ABSTRACT}
+FAU - Öst, Ana
+AU  - Öst A
+FAU - Lind, Bo
+"""
+BIBTEX = r"""@ARTICLE{Author = {{\"O}st, Ana and Bo Lind}, title = {{Moon} tea for \emph{sleepy} otters},
+year = 2021, doi = {10.5555/tea.1}, abstract = {Tea woke 5% of otters (p$<$0.05). It cost \$3.}}"""
+ENDNOTE_XML = f"""<?xml version='1.0' encoding='latin-1'?><xml><records><record><contributors><authors>
+<author><style>Öst, Ana</style></author><author>Lind, Bo</author></authors></contributors>
+<titles><title>{TITLE}</title></titles><dates><year>2021</year></dates><abstract>{ESCAPED}</abstract>
+<electronic-resource-num>{DOI}</electronic-resource-num></record></records></xml>"""
+PUBMED_XML = f"""<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>7</PMID><Article>
+<PubDate><Year>2021</Year></PubDate><ArticleTitle>{TITLE}</ArticleTitle>
+<ELocationID EIdType='doi'>{DOI}</ELocationID><Abstract><AbstractText>{ESCAPED}</AbstractText></Abstract>
+<AuthorList><Author><LastName>Öst</LastName><ForeName>Ana</ForeName></Author>
+<Author><LastName>Lind</LastName><ForeName>Bo</ForeName></Author></AuthorList>
+</Article></MedlineCitation></PubmedArticle></PubmedArticleSet>"""
+JATS = f"""<article><front><article-meta><article-id pub-id-type='doi'>{DOI}</article-id>
+<title-group><article-title>{TITLE}</article-title></title-group><contrib-group>
+<contrib contrib-type='author'><name><surname>Öst</surname><given-names>Ana</given-names></name></contrib>
+<contrib contrib-type='author'><name><surname>Lind</surname><given-names>Bo</given-names></name></contrib>
+</contrib-group><pub-date><year>2021</year></pub-date><abstract><p>{ESCAPED}</p></abstract>
+</article-meta></front></article>"""
+TEMPLATES = {
+    "web of science": "FN A\nVR 1.0\nPT J\nAF {0}\n   {1}\nTI {2}\nPY {3}\nDI {4}\nAB {5}\nER\n\nEF",
+    "web of science, tabs": "PT\tAU\tTI\tPY\tDI\tAB\nJ\t{}; {}\t{}\t{}\t{}\t{}",
+    "endnote": "%0 Journal Article\n%A {}\n%A {}\n%T {}\n%D {}\n%R {}\n%X {}",
+    "refworks": "RT Journal Article\nA1 {}\nA1 {}\nT1 {}\nYR {}\nDO {}\nAB {}",
+    "cochrane": "Record #1 of 1\nID: CN-1\nAU: {}\nAU: {}\nTI: {}\nYR: {}\nDOI: {}\nAB: {}",
+    "csv": 'Authors;Article Title;Publication Year;DOI;Abstract\n"{}; {}";{};{};{};{}',
+    "markdown": "---\nauthor: ['{}', '{}']\ntitle: {}\ndate: {}-03-04\ndoi: {}\nabstract: {}\n---\nText.",
+}
 EXPORTS = {
+    kind: template.format("Öst, Ana", "Lind, Bo", TITLE, 2021, DOI, ABSTRACT)
+    for kind, template in TEMPLATES.items()
+} | {
     "ris": RIS,
-    "medline": "PMID- 7\nDP  - 2021 Mar\nTI  - Moon tea for\n      sleepy otters\nLID - S1 [pii]\n"
-    f"LID - 10.5555/tea.1 [doi]\nAB  - {ABSTRACT}\nFAU - Öst, Ana\nAU  - Öst A\nFAU - Lind, Bo\n",
-    "web of science": f"FN Export\nVR 1.0\nPT J\nAF Öst, Ana\n   Lind, Bo\nTI {TITLE}\nAB {ABSTRACT}\nPY 2021\n"
-    "DI 10.5555/tea.1\nER\n\nEF",
-    "web of science, tabs": f"PT\tAU\tTI\tAB\tPY\tDI\nJ\tÖst, Ana; Lind, Bo\t{TITLE}\t{ABSTRACT}\t2021\t10.5555/tea.1",
-    "endnote": f"%0 Journal Article\n%A Öst, Ana\n%A Lind, Bo\n%D 2021\n%T {TITLE}\n%R 10.5555/tea.1\n%X {ABSTRACT}",
-    "refworks": f"RT Journal Article\nA1 Öst, Ana\nA1 Lind, Bo\nT1 {TITLE}\nYR 2021\nAB {ABSTRACT}\nDO 10.5555/tea.1",
-    "cochrane": f"Record #1 of 1\nID: CN-1\nAU: Öst, Ana\nAU: Lind, Bo\nTI: {TITLE}\nYR: 2021\nAB: {ABSTRACT}\n"
-    "DOI: 10.5555/tea.1",
-    "bibtex": '@ARTICLE{Author = {{\\"O}st, Ana and Bo Lind}, title = {{Moon} tea for \\emph{sleepy} otters},\n'
-    "year = 2021, doi = {10.5555/tea.1}, abstract = {Tea woke 5% of otters (p$<$0.05). It cost \\$3.}}",
+    "medline": MEDLINE,
+    "bibtex": BIBTEX,
     "csl": json.dumps([CSL]),
     "wrapped json": json.dumps({"items": [CSL]}, indent=1),
-    "csv": f'Article Title;Authors;Publication Year;DOI;Abstract\n{TITLE};"Öst, Ana; Lind, Bo";2021;10.5555/tea.1;'
-    + ABSTRACT,
-    "markdown": f"---\ntitle: {TITLE}\nauthor: [Ana Öst, Bo Lind]\ndate: 2021-03-04\ndoi: 10.5555/tea.1\n"
-    f"abstract: {ABSTRACT}\n---\nText.",
-    "endnote xml": "<?xml version='1.0' encoding='latin-1'?><xml><records><record><contributors><authors><author>"
-    f"<style>Öst, Ana</style></author><author>Lind, Bo</author></authors></contributors><titles><title>{TITLE}"
-    "</title></titles><dates><year>2021</year></dates><electronic-resource-num>10.5555/tea.1"
-    f"</electronic-resource-num><abstract>{ESCAPED}</abstract></record></records></xml>",
-    "pubmed xml": "<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>7</PMID><Article><PubDate><Year>2021</Year>"
-    f"</PubDate><ArticleTitle>{TITLE}</ArticleTitle><ELocationID EIdType='doi'>10.5555/tea.1</ELocationID><Abstract>"
-    f"<AbstractText>{ESCAPED}</AbstractText></Abstract><AuthorList><Author><LastName>Öst</LastName><ForeName>Ana"
-    "</ForeName></Author><Author><LastName>Lind</LastName><ForeName>Bo</ForeName></Author></AuthorList></Article>"
-    "</MedlineCitation></PubmedArticle></PubmedArticleSet>",
-    "jats": "<article><front><article-meta><article-id pub-id-type='doi'>10.5555/tea.1</article-id><title-group>"
-    f"<article-title>{TITLE}</article-title></title-group><contrib-group><contrib contrib-type='author'><name><surname>"
-    "Öst</surname><given-names>Ana</given-names></name></contrib><contrib contrib-type='author'><name><surname>Lind"
-    "</surname><given-names>Bo</given-names></name></contrib></contrib-group><pub-date><year>2021</year></pub-date>"
-    f"<abstract><p>{ESCAPED}</p></abstract></article-meta></front></article>",
+    "endnote xml": ENDNOTE_XML,
+    "pubmed xml": PUBMED_XML,
+    "jats": JATS,
 }
 
 
@@ -121,7 +139,8 @@ def test_a_bad_record_is_reported_and_the_rest_kept(text, kept, problem):
 
 
 def test_latex_becomes_the_characters_it_stands_for():
-    title = r"Garc\'{\i}a, {\o}l, {\textbraceleft}x{\textasciicircum}2{\textbraceright} and $\beta$ cost $5 or $6, ~9%"
+    title = r"Garc\'{\i}a, {\o}l, {\textbraceleft}x{\textasciicircum}2{\textbraceright}"
+    title += r" and $\beta$ cost $5 or $6, ~9%"
     (paper,) = read("@misc{key, title = {" + title + "}}").papers
     assert paper.title == "García, øl, {x^2} and β cost $5 or $6, ~9%"
 

@@ -4,7 +4,7 @@ from collections import Counter
 from deepcritical.library import read_papers
 from deepcritical.library.files import parse
 
-SHEET = """Study;Intervention;Comparator;Outcome;Design;Events (treatment);N (treatment);Events (control);N (control)
+SHEET = """Study;Intervention;Comparator;Outcome;Design;Events (drug);N (drug);Events (sham);N (sham)
 Öst 2021;moon tea;water;insomnia;RCT;4;50;9;60
 Öst 2021;moon tea;water;hiccups;RCT;1;50;1;60
 Lind 2019;moon tea;water;insomnia;cohort;70;50;9;60
@@ -19,8 +19,8 @@ def test_a_study_becomes_one_paper_whose_rows_point_into_its_text():
     first, second = paper.rows
     assert first.quote.text == "Insomnia: 4 of 50 with moon tea, against 9 of 60 with water."
     assert (second.outcome, second.design) == ("hiccups", "randomised")
-    assert second.numbers["total_control"].span.place == 'row 3, column "N (control)"'
-    assert 'row 4, column "Events (treatment)"' in contents.problems[0]
+    assert second.numbers["total_control"].span.place == 'row 3, column "N (sham)"'
+    assert 'row 4, column "Events (drug)"' in contents.problems[0]
     assert "row 5 (Ek 2018) has no complete set" in contents.problems[1]
 
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import Block, Entry, ParsingFailedBlock
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -16,7 +16,8 @@ logging.getLogger("bibtexparser").setLevel(logging.ERROR)
 
 _KEYLESS = re.compile(r"(@(?!string|comment|preamble)\w+\s*\{)(?=\s*[\w-]+\s*=)", re.IGNORECASE)
 _MACRO = re.compile(
-    r"\\[`'^\"~=.] ?(?:\{\\?\w\}|\\?[A-Za-z])|\\[cuvHkrdb](?:\{\\?\w\}| [A-Za-z])|\\[A-Za-z]+(?:\{\}| (?=\w))?|\\.|[{}]"
+    r"\\[`'^\"~=.] ?(?:\{\\?\w\}|\\?[A-Za-z])|\\[cuvHkrdb](?:\{\\?\w\}| [A-Za-z])"
+    r"|\\[A-Za-z]+(?:\{\}| (?=\w))?|\\.|[{}]"
 )
 _MATHS = re.compile(r"(?<!\\)\$(?![\d ])([^$]{1,80})(?<![\\ ])\$")
 _STYLE = re.compile(r"\\(text(it|bf|sc|rm|tt|sf|su(b|per)script)?|math[a-z]+|emph|url|mbox|ensuremath)")
@@ -34,7 +35,7 @@ _VERBATIM = ("doi", "url")
 
 def read_bibtex(text: str, name: str) -> Contents:
     contents = Contents()
-    for block in bibtexparser.parse_string(_KEYLESS.sub(r"\1,", text)).blocks:
+    for block in parse_string(_KEYLESS.sub(r"\1,", text)).blocks:
         where = f"{name}, the entry at line {(block.start_line or 0) + 1}"
         if (entry := _entry(block)) is not None:
             known = [(field.key, str(field.value)) for field in entry.fields if meaning(field.key)]

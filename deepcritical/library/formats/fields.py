@@ -45,7 +45,8 @@ _MEANINGS = {
     name: (meaning, rank) for meaning, names in _NAMES.items() for rank, name in enumerate(names.split())
 }
 _MARKUP = re.compile(
-    r"</?(?:jats:[\w-]+|i|b|em|strong|su[bp]|inf|p|br|h[1-6]|span|div|italic|bold|scp?)(?: [\w:-]+=[^<>]*)? ?/?>"
+    r"</?(?:jats:[\w-]+|i|b|em|strong|su[bp]|inf|p|br|h[1-6]|span|div|italic|bold|scp?)"
+    r"(?: [\w:-]+=[^<>]*)? ?/?>"
 )
 _BLOCK = re.compile(r"</?(?:jats:)?(?:p|br|h\d|div|title|sec)\b")
 _NO_ABSTRACT = re.compile(r"\[?no abstract( is)?( available)?\.?\]?|n/?a|nan|none|null", re.IGNORECASE)
@@ -53,10 +54,12 @@ _YEAR = re.compile(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)|^(19|20)\d\d(?=\d{4}$)")
 # "Journal. 2022 Mar;53(2):334-347" from PubMed, and "Journal (2014) 3:3 (152-160)" from Embase.
 _CITATIONS = (
     re.compile(
-        r"(?P<journal>[^.]+)\. (?P<year>\d{4})[^;.]*;(?P<volume>\w+)(\((?P<issue>[^)]+)\))?(:(?P<pages>[\w-]+))?"
+        r"(?P<journal>[^.]+)\. (?P<year>\d{4})[^;.]*;(?P<volume>\w+)"
+        r"(\((?P<issue>[^)]+)\))?(:(?P<pages>[\w-]+))?"
     ),
     re.compile(
-        r"(?P<journal>.+?) \((?P<year>\d{4})\)( (?P<volume>\w+)(:(?P<issue>[\w-]+))?)?[^(]*(\((?P<pages>[\w-]+)\))?"
+        r"(?P<journal>.+?) \((?P<year>\d{4})\)( (?P<volume>\w+)(:(?P<issue>[\w-]+))?)?"
+        r"[^(]*(\((?P<pages>[\w-]+)\))?"
     ),
 )
 _PREPRINT_SERVER = re.compile(r"rxiv|research square|ssrn|^preprints", re.IGNORECASE)

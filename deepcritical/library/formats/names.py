@@ -64,7 +64,8 @@ def _family_first(name: str) -> str:
         cut -= 1
     if cut < len(words) and not (_is_initials(words[0]) and "." in words[0]):
         given = " ".join(words[cut:])
-        return f"{' '.join(words[:cut])}, {given if given.count('.') > 1 or len(given) < 3 else given.rstrip('.')}"
+        given = given.rstrip(".") if re.fullmatch(r"\w{2,}\.", given) else given  # the list's own full stop
+        return f"{' '.join(words[:cut])}, {given}"
     cut = len(words) - 1
     while cut > 1 and words[cut - 1].lower() in _PARTICLES:
         cut -= 1

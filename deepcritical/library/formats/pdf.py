@@ -22,7 +22,8 @@ _ACCENTS = {"´": "\u0301", "˜": "\u0303", "¨": "\u0308", "ˆ": "\u0302", "¸"
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _ABSTRACT = re.compile(r"^(?:a ?b ?s ?t ?r ?a ?c ?t|summary)\b[.:—]?\s*", re.IGNORECASE | re.MULTILINE)
 _AFTER_ABSTRACT = re.compile(
-    r"^(?:(?:[1I]\.? +)?(?:introduction|background|main)$|key ?words|index terms|subjects (?-i:[A-Z])|citation:|©)",
+    r"^(?:(?:[1I]\.? +)?(?:introduction|background|main)$"
+    r"|key ?words|index terms|subjects (?-i:[A-Z])|citation:|©)",
     re.IGNORECASE | re.MULTILINE,
 )
 _AFFILIATION = re.compile(

@@ -29,7 +29,7 @@ def split(paper: Paper) -> list[Passage]:
     """At least one passage. Offsets point into `paper.text`."""
     text = paper.text
     body = len(text) - len(paper.body)
-    passages = []
+    passages: list[Passage] = []
     if paper.abstract:
         start = len(paper.title) + 2 if paper.title else 0
         passages += _pack(text, start, start + len(paper.abstract), "Abstract", ABSTRACT_LENGTH)

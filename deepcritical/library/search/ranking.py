@@ -1,71 +1,167 @@
-"""Put passages in order, and say how relevant each is."""
+"""Put passages in order, and say how relevant each is.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+Three signals, each dearer than the last, are asked of fewer and fewer candidates: shared words, the cosine
+of embeddings, and the cross-encoder. Their weights were fitted on SciFact's training claims.
+"""
 
-import numpy as np
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from deepcritical import nlp
+from deepcritical.library import RELEVANT
 from deepcritical.library.search import passages
-from deepcritical.library.search.bm25 import BM25, count_terms
+from deepcritical.library.search.bm25 import saturation
 from deepcritical.library.search.passages import Passage
 from deepcritical.library.search.vectors import Vectors
 from deepcritical.library.tables.sheets import from_sheet, topic
-from deepcritical.models import Evidence, Paper
+from deepcritical.models import Comparison, Evidence, Paper
 from deepcritical.settings import Settings
 
+EMBEDDED = 48
+RERANKED = 12
 
-class Candidate(NamedTuple):
+_WORDS, _COSINE, _LOGIT = 5.3, 7.7, 0.19
+# The sum at which a paper counts as relevant, set for high recall on MedEvidence's even reviews.
+_THRESHOLD = 3.0
+# A paper on Parkinson's disease is no answer on "coffee and Parkinson's disease" if it never names coffee.
+# It is only marked down, since it may use another name.
+_UNNAMED_SUBJECT = 3.0
+_AFTER_SUBJECT = re.compile(r" (?:and|versus|vs\.?) ")
+_LOWEST_LOGIT = -11.5
+_USUAL_LENGTH = 150
+
+
+@dataclass
+class Candidate:
     paper: Paper
     passage: Passage
-    bm25: float
+    words: float
+    """How much of the query the passage holds. At most 1."""
+    names_subject: bool = True
+    gist: str = ""
+    cosine: float = 0.0
+    logit: float = _LOWEST_LOGIT
+
+    @property
+    def score(self) -> float:
+        total = _WORDS * self.words + _COSINE * self.cosine + _LOGIT * self.logit
+        return _sigmoid((total - _THRESHOLD - (0 if self.names_subject else _UNNAMED_SUBJECT)) / 3)
 
 
 class Ranker:
+    """Gives scores from 0 to 1 that are absolute: under RELEVANT is off topic, whatever else was found."""
+
     def __init__(self, settings: Settings) -> None:
         self._vectors = Vectors(settings)
+        self._reranker = nlp.reranker(settings)
+        self._logits: dict[tuple[str, str], float] = {}
 
     def rank(self, query: str, papers: Sequence[Paper]) -> list[Evidence]:
-        """The best passage of each paper, best first."""
-        prose = [paper for paper in papers if not from_sheet(paper)]
-        found = self.rank_sheets(query, [paper for paper in papers if from_sheet(paper)])
-        if prose:
-            cuts = [passages.split(paper) for paper in prose]
-            texts = (passages.wording(p, passage) for p, cut in zip(prose, cuts) for passage in cut)
-            scores = iter(BM25([count_terms(texts)]).scores(query))
-            best = [
-                max((Candidate(p, x, next(scores)) for x in cut), key=lambda c: c.bm25)
-                for p, cut in zip(prose, cuts)
-            ]
-            found += self.rerank(query, best)
-        return sorted(found, key=lambda evidence: -evidence.relevance_score)
+        """The best passage of each paper, best first. The models go on for as long as they find anything."""
+        weights = _weights(query)
+        candidates = [_best_passage(paper, weights) for paper in papers if not from_sheet(paper)]
+        _while_fruitful(candidates, EMBEDDED, lambda batch: self._embed(query, batch))
+        embedded = [candidate for candidate in candidates if candidate.gist]
+        _while_fruitful(embedded, RERANKED, lambda batch: self._rerank(query, batch))
+        sheets = self.rank_sheets(query, [paper for paper in papers if from_sheet(paper)])
+        return best_first(
+            [_evidence(found.paper, found.passage, found.score) for found in candidates] + sheets
+        )
 
-    def rerank(self, query: str, candidates: Sequence[Candidate]) -> list[Evidence]:
-        if not candidates:
-            return []
-        vectors = self._vectors.of_passages([passages.wording(c.paper, c.passage) for c in candidates])
-        cosines = vectors @ self._vectors.of_phrases([query])[0]
-        found = [_evidence(c.paper, c.passage, cosine + 0.1) for c, cosine in zip(candidates, cosines)]
-        return sorted(found, key=lambda evidence: -evidence.relevance_score)
+    def top(self, query: str, candidates: list[Candidate], k: int) -> list[Evidence]:
+        """The best `k` of some candidates from an index."""
+        best = self.shortlist(query, candidates, max(k, RERANKED))
+        self._rerank(query, best)
+        return best_first([_evidence(found.paper, found.passage, found.score) for found in best])[:k]
+
+    def shortlist(self, query: str, candidates: list[Candidate], count: int) -> list[Candidate]:
+        """The best `count` by shared words and embeddings alone."""
+        self._embed(query, candidates)
+        return sorted(candidates, key=lambda candidate: -candidate.score)[:count]
 
     def rank_sheets(self, query: str, papers: Sequence[Paper]) -> list[Evidence]:
-        """Rows of one comparison share one score, however many studies there are."""
-        topics = list(dict.fromkeys(topic(row) for paper in papers for row in paper.rows))
-        if not topics:
+        """In the order given. The rows of one comparison are scored once, however many studies there are."""
+        rows = {topic(row): row for paper in papers for row in paper.rows}
+        if not rows:
             return []
-        cosines = self._vectors.of_phrases(topics) @ self._vectors.of_phrases([query])[0]
-        scores = dict(zip(topics, cosines + 0.2))
-        rows = [max(paper.rows, key=lambda row: scores[topic(row)]) for paper in papers]
+        vectors, asked = self._vectors.of_phrases([query, *rows]), set(nlp.stems(query))
+        cosines = zip(rows.items(), vectors[1:] @ vectors[0], strict=True)
+        scores = {text: _sheet_score(row, asked, float(cosine)) for (text, row), cosine in cosines}
+        best = [max(paper.rows, key=lambda row: scores[topic(row)]) for paper in papers]
         return [
             _evidence(paper, Passage(row.quote.start, row.quote.end, row.quote.place), scores[topic(row)])
-            for paper, row in zip(papers, rows, strict=True)
+            for paper, row in zip(papers, best, strict=True)
         ]
+
+    def _embed(self, query: str, candidates: list[Candidate]) -> None:
+        weights = _weights(query)
+        first, *rest = _AFTER_SUBJECT.split(query)
+        subject = set(nlp.stems(first)) if rest else set()
+        for candidate in candidates:
+            candidate.names_subject = not subject or not subject.isdisjoint(nlp.stems(candidate.paper.text))
+            candidate.gist = passages.gist(candidate.paper, candidate.passage, weights)
+        if candidates:
+            vectors = self._vectors.of_passages([candidate.gist for candidate in candidates])
+            for candidate, cosine in zip(
+                candidates, vectors @ self._vectors.of_phrases([query])[0], strict=True
+            ):
+                candidate.cosine = float(cosine)
+
+    def _rerank(self, query: str, candidates: list[Candidate]) -> None:
+        new = [candidate.gist for candidate in candidates if (query, candidate.gist) not in self._logits]
+        for gist, logit in zip(new, self._reranker.score(query, new), strict=True):
+            self._logits[query, gist] = float(logit)
+        for candidate in candidates:
+            candidate.logit = self._logits[query, candidate.gist]
+
+
+def best_first(evidence: list[Evidence]) -> list[Evidence]:
+    return sorted(evidence, key=lambda found: -found.relevance_score)
+
+
+def _while_fruitful(
+    candidates: list[Candidate], size: int, refine: Callable[[list[Candidate]], None]
+) -> None:
+    """Refine the most promising candidates batch by batch, until a batch holds nothing relevant."""
+    queue = sorted(candidates, key=lambda candidate: -candidate.score)
+    for start in range(0, len(queue), size):
+        refine(batch := queue[start : start + size])
+        if max(candidate.score for candidate in batch) < RELEVANT:
+            break
+
+
+def _weights(query: str) -> dict[str, float]:
+    """Longer words are rarer. Unlike a count of rarity, length is the same in every set of papers."""
+    return {stem: min(len(stem), 8) for stem in nlp.stems(query)}
+
+
+def _best_passage(paper: Paper, weights: dict[str, float]) -> Candidate:
+    def candidate(passage: Passage) -> Candidate:
+        counts = Counter(nlp.stems(passages.wording(paper, passage)))
+        length = counts.total() / _USUAL_LENGTH
+        held = sum(weight * saturation(counts[stem], length) for stem, weight in weights.items())
+        return Candidate(paper, passage, held / (sum(weights.values()) or 1))
+
+    return max(map(candidate, passages.split(paper)), key=lambda found: found.words)
+
+
+def _sheet_score(row: Comparison, asked: set[str], cosine: float) -> float:
+    """Generous, because a reasoner judges each comparison afterwards and a missed one is lost."""
+    named = sum(not asked.isdisjoint(nlp.stems(part)) for part in (row.intervention, row.outcome))
+    return _sigmoid(6 * (cosine + 0.25 * named - 0.45))
+
+
+def _sigmoid(value: float) -> float:
+    return 1 / (1 + math.exp(-value))
 
 
 def _evidence(paper: Paper, passage: Passage, score: float) -> Evidence:
     return Evidence(
         citation=paper.citation,
         content=paper.text[passage.start : passage.end],
-        relevance_score=round(float(np.clip(score, 0, 1)), 5),
+        relevance_score=round(score, 5),
         metadata={"paper_id": paper.id, **passage._asdict()},
     )

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -90,7 +91,10 @@ class _Folder:
         self._lock = threading.Lock()
 
     def get(self, keys: list[str]) -> dict[str, Vector]:
-        if self._stamp_file.exists():
+        if not self._stamp_file.exists():
+            # Nothing to read yet, so Chroma's slow import can run beside the embedding that follows.
+            threading.Thread(target=import_module, args=["chromadb"], name="import chromadb").start()
+        else:
             try:
                 with self._turn() as collection:
                     return _get(collection, keys)
@@ -111,7 +115,7 @@ class _Folder:
 
     @contextmanager
     def _turn(self) -> Iterator["Collection"]:
-        import chromadb
+        import chromadb.config
 
         self._path.mkdir(parents=True, exist_ok=True)
         with self._lock, FileLock(self._path / "lock", timeout=60):
@@ -120,7 +124,7 @@ class _Folder:
                 if self._client is not None:
                     self._client.close()
                     self._client = None
-                options = chromadb.Settings(anonymized_telemetry=False)
+                options = chromadb.config.Settings(anonymized_telemetry=False)
                 self._client, self._stamp = chromadb.PersistentClient(self._path, options), stamp
             yield self._client.get_or_create_collection(self._name, embedding_function=None)
 
@@ -148,11 +152,11 @@ class _Server:
 
     @contextmanager
     def _connection(self) -> Iterator["Collection"]:
-        import chromadb
+        import chromadb.config
 
         try:
             if self._collection is None:
-                options = chromadb.Settings(anonymized_telemetry=False)
+                options = chromadb.config.Settings(anonymized_telemetry=False)
                 client = chromadb.HttpClient(self._url.geturl(), settings=options)
                 self._collection = client.get_or_create_collection(self._name, embedding_function=None)
             yield self._collection

@@ -73,7 +73,8 @@ _ARM_WORDS = _lookup(
 )
 # In order of precedence: "number of events" counts events, and "lower OR" is a limit.
 _QUANTITIES = _lookup(
-    other="se, sem, error, p, pvalue, weight, percent, pct, rate, age, median, iqr, variance, log, ln, baseline",
+    other="se, sem, error, p, pvalue, weight, percent, pct, rate, age, median, iqr, variance, "
+    "log, ln, baseline",
     ci_lower="lower, low, lo, lcl, lci, lb, ll, lwr",
     ci_upper="upper, high, hi, up, ucl, uci, ub, ul, upr",
     sd="sd, std, stdev, stddev",

@@ -93,7 +93,7 @@ def _main_grid(path: Path) -> Grid:
 
 
 def _one_spelling(cells: list[str]) -> list[str | None]:
-    """ "Placebo" and "placebo" are one group. Short codes, such as the genotypes Aa and AA, keep their case."""
+    """Placebo and placebo are one group. Short codes, such as the genotypes Aa and AA, keep their case."""
     first: dict[str, str] = {}
     return [
         None if is_missing(cell) else first.setdefault(cell.casefold() if len(cell) > 2 else cell, cell)

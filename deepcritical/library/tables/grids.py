@@ -105,7 +105,7 @@ def _workbook(data: bytes, name: str) -> list[Grid]:
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             grids = []
             for sheet in sheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # Exporters often state them wrongly.
+                sheet.reset_dimensions()  # Exporters often state them wrongly.
                 rows = ([cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
                 grids.append(_grid(rows, name if len(sheets) == 1 else f"{name} ({sheet.title})", ""))
             return grids
