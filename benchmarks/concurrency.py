@@ -29,8 +29,8 @@ SAME_STAGE = {"write_code": "write_section", "propose": "frame"}
 @dataclass
 class Measured:
     seconds: float
+    cpu_seconds: float
     calls: list[Call]
-    requests: int
 
     @property
     def chain(self) -> list[str]:
@@ -47,37 +47,30 @@ def measure(*, waits: bool = True, **options: object) -> Measured:
         LiteratureServer(papers, delay=SOURCE_SECONDS * waits) as literature,
     ):
         settings = claude.settings | literature.settings | {"home": Path(folder, "home")} | options
-        started = time.perf_counter()
+        started, cpu_started = time.perf_counter(), time.process_time()
         run = dc.research(QUESTION, hypotheses=OTHERS, out=Path(folder, "run"), **settings)
-        seconds = time.perf_counter() - started
+        seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
     pooled = [inquiry.verdict.pooled.k for inquiry in run.state.inquiries]
     if run.state.status != "complete" or pooled != [20] * 3:
         raise SystemExit(f"The run did not do all its work: {pooled} studies pooled. {run.state.stop_reason}")
-    return Measured(seconds, claude.calls, len(literature.requests))
+    return Measured(seconds, cpu_seconds, claude.calls)
 
 
 def main() -> None:
     measure(waits=False)
-    computing = measure(waits=False).seconds
     run, serial = measure(), measure(concurrency=1)
-    waiting = len(run.chain) * MODEL_SECONDS + SOURCE_STEPS * SOURCE_SECONDS
-    print(f"Side by side        {run.seconds:6.1f} s")
-    print(f"Concurrency 1       {serial.seconds:6.1f} s   {serial.seconds / run.seconds:.1f} times as long")
-    print(f"Critical path       {waiting:6.1f} s   the run takes {run.seconds / waiting:.2f} times that")
-    print(f"  {', '.join(run.chain)}, {SOURCE_STEPS} requests in a row, and no computing")
-    print(f"With no waits       {computing:6.1f} s")
+    path = len(run.chain) * MODEL_SECONDS + SOURCE_STEPS * SOURCE_SECONDS
+    print(f"The run          {run.seconds:6.1f} s  with {run.cpu_seconds:.1f} s of computing")
+    print(f"Concurrency 1    {serial.seconds:6.1f} s  {serial.seconds / run.seconds:.1f} times as long")
+    print(f"Critical path    {path:6.1f} s  the run takes {run.seconds / path:.2f} times that")
+    print(f"  ({', '.join(run.chain)} and {SOURCE_STEPS} requests, with no time for computing)")
 
-    kinds = Counter(call.judgment for call in run.calls)
+    kinds = ", ".join(f"{n} {kind}" for kind, n in Counter(call.judgment for call in run.calls).items())
     tokens = sum(call.input_tokens for call in run.calls)
-    read = sum(call.usage["cache_read_input_tokens"] for call in run.calls)
-    cacheable = sum(call.cacheable for call in run.calls)
-    print(
-        f"Model calls         {len(run.calls):6}     {', '.join(f'{n} {kind}' for kind, n in kinds.items())}"
-    )
-    print(f"Source requests     {run.requests:6}")
-    print(
-        f"Input tokens        {tokens:6}     {cacheable / tokens:.0%} cacheable, {read / tokens:.0%} read from cache"
-    )
+    read = sum(call.usage["cache_read_input_tokens"] for call in run.calls) / tokens
+    cacheable = sum(call.cacheable for call in run.calls) / tokens
+    print(f"Model calls      {len(run.calls):6}    {kinds}")
+    print(f"Input tokens     {tokens:6}    {cacheable:.0%} cacheable, {read:.0%} read from the cache")
 
 
 if __name__ == "__main__":

@@ -118,7 +118,7 @@ def test_a_model_cannot_loop(research, claude):
     run = research()
     assert len(rounds(run)) <= 7
     assert run.state.stalls > 0
-    assert (run.folder / "report.md").exists()
+    assert (run.state.status, *verdicts(run).values()) == ("complete", "supported")
 
 
 def test_the_managers_prompt_does_not_grow_with_the_rounds(research, claude, pubmed):
