@@ -126,11 +126,13 @@ async def remdesivir(read: Reader, data: Path) -> None:
         found = await finding(read, hypothesis, Paper(id=path.stem, body=path.read_text(encoding="utf-8")))
         values = {name: number.value for name, number in found.numbers.items()} if found else {}
         print(f"  {path.stem}  {list(values.values()) or (found and found.left_out)}")
-        if found and "events_treatment" in values:
-            rows.append(StudyRow(study=path.stem, inverted=found.inverted, swapped=found.swapped, **values))
+        if found and values:
+            turns = found.model_dump(include={"measure", "inverted", "swapped"})
+            rows.append(StudyRow(study=path.stem, **turns, **values))
     if rows:
-        pooled = stats.meta_analyse(rows, measure="RR").headline.text("RR")
-        print(f"  pooled risk ratio of {len(rows)} trials   {pooled}  (Cochrane: 0.93)")
+        pool = stats.meta_analyse(rows)
+        pooled = f"{pool.measure} {pool.headline.text(pool.measure)} from {pool.k} trials"
+        print(f"  pooled   {pooled}  (Cochrane: RR 0.93 from 4)")
 
 
 @asynccontextmanager

@@ -34,6 +34,7 @@ def values(extraction):
         "Mortality was 30/148 and 12/150 with placebo and zorbamab, respectively.",
         "Mortality was lower with zorbamab than with placebo (12 [8%] of 150 vs 30 [20%] of 148).",
         "Compared with placebo, zorbamab reduced mortality (12/150 vs 30/148).",
+        "Mortality was 12/150 with zorbamab plus standard care and 30/148 with standard care.",
         "Mortality differed (30/148 vs 12/150).",
         "Death occurred in 12 of 150 zorbamab patients and 30 of 148 placebo patients.",
         "In all, 42 patients died: 12 (8%) with zorbamab and 30 (20%) with placebo.",
@@ -57,6 +58,13 @@ def test_numbered_groups_are_known_from_their_introduction():
         "Adults were randomised. Group A (n = 148) received placebo and group B (n = 150) received zorbamab."
     )
     assert values(read("Mortality was 30/148 in group A and 12/150 in group B.", methods=methods)) == COUNTS
+
+
+def test_a_named_dose_picks_its_arm():
+    results = (
+        "Mortality was 20/149 with 5 mg of zorbamab, 12/150 with 10 mg of zorbamab and 30/148 with placebo."
+    )
+    assert values(read(results, exposure="zorbamab 10 mg")) == COUNTS
 
 
 def test_the_primary_outcome_stands_for_its_definition():

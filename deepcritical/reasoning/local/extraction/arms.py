@@ -29,14 +29,18 @@ _INACTIVE = (
     r"placebos?|sham|saline|vehicle|wait(?:ing)?[- ]?list"
     r"|(?:usual|standard|routine|conventional|conservative|medical)"
     r"(?:[- ](?:of|medical))?[- ](?:care|therapy|treatment|management)"
-    r"|(?:treatment|care)[- ]as[- ]usual|(?-i:TAU|SOC|PBO)|no[- ](?:treatment|intervention)|untreated"
+    r"|(?:treatment|care)[- ]as[- ]usual|(?-i:TAU|SOC|PBO)|no[- ](?:treatment|therapy|intervention)|untreated"
     r"|unexposed"
 )
+_DUMMY = re.compile(r"\b(?:placebos?|sham|saline|vehicle|PBO)\b", re.I)
+# A comparator, as a protocol words it, that is no treatment of its own.
 _NOTHING_ACTIVE = re.compile(
     rf"\b(?:{_INACTIVE})\b|^(?:the |an? )?(?:controls?|observation|none|no|not|without|never)\b"
     r"|\bcontrol (?:group|arm)|\bobservation\b",
     re.I,
 )
+
+# Labels, which name an arm without saying what it was given.
 _PLACEBO = re.compile(
     rf"\b(?:{_INACTIVE})\b(?![- ]controlled)|\bobservation(?= {_GROUP}| and | ?[(,;).])", re.I
 )
@@ -59,15 +63,17 @@ _MONOTHERAPY = re.compile(r"\bmonotherapy\b", re.I)
 _NUMBERED = re.compile(r"\b(?i:group|arm) (?:[A-Z]|I{2,3}|IV|[1-6])\b")
 _NOT_A_NAME = (
     r"(?!(?:the|an?|both|two|three|four|each|either|all|between|within|among|age|this|these|those|in|of"
-    r"|per|one"
-    r"|same|other|and|or|to|by|with|treatment|study|parallel|any|neither|its|their)\b)"
+    r"|per|one|same|other|and|or|to|by|with|treatment|study|parallel|any|neither|its|their)\b)"
 )
+# Any other arm: "the heparin group", "receiving heparin", "12 with UFH".
 _UNKNOWN = re.compile(
     rf"\b{_NOT_A_NAME}[^\W_]++(?=[- ]{_GROUP}|-treated)"
     rf"|(?:(?<=receiving )|(?<=treated with )){_NOT_A_NAME}[^\W\d]\w*+"
     r"|(?:(?<=\d with )|(?<=\) with )|(?<=\) for )|(?<=assigned to ))(?-i:[A-Z][A-Z\d/+-]++)(?![a-z])",
     re.I,
 )
+
+# The words in and around a name that is made of the protocol's own terms.
 _JOINS_A_NAME = re.compile(r"[\s‐‑–\-/+]{1,3}(?:(?:plus|of)[ -])?")
 _NEGATION = re.compile(
     r"\b(?:no|non|not?(?: treated with| receiv\w+| given| tak\w+| use)|without|never|sham|control)[\s‐-]?$",
@@ -79,7 +85,7 @@ _FRAME_BEFORE = re.compile(
     re.I,
 )
 _FRAME_AFTER = re.compile(
-    rf"(?:[ -]\w+)?[ -]{_GROUP}|[ -](?:recipients|treated|users|alone)| ?[(\[]n ?=", re.I
+    rf"(?:[ -]\w+)?[ -]{_GROUP}|[ -](?:recipients|treated|users|alone)| ?[(\[](?:n ?=|{_GROUP})", re.I
 )
 _PEOPLE_AFTER = re.compile(rf" {PEOPLE}", re.I)
 _PREFIXED = re.compile(r"\b(?:un|non-?|never[- ])([a-z]{4,})", re.I)
@@ -88,11 +94,12 @@ _ALONE = re.compile(r"[ -](?:alone|only|monotherapy)\b", re.I)
 # "Group A (n = 20) received aspirin", and "aspirin 75 mg daily (group A".
 _LABEL_THEN_NAME = re.compile(
     rf"(?: {_GROUP})?(?: {PEOPLE})?,? ?(?:\([^()]{{0,20}}\),? ?)?(?:[(:]|(?:who |which |was |were )?"
-    r"(?:receiv\w+|given|treated (?:with|by)|underwent|had|took|used))"
+    r"(?:receiv\w+|given|treated (?:with|by)|underwent|had|took|used|with))"
     r"(?: ?(?!(?:and|or)\b)[\w.%/-]++){0,4} ?",
     re.I,
 )
 _NAME_THEN_LABEL = re.compile(r"(?:(?! or | and |versus)[^();]){0,50}\((?:n ?= ?\d+[,;] )?(?:the )?", re.I)
+# "Whole-breast irradiation (WBI, n = 20)".
 _SHORT_NAME = re.compile(
     r"(?: (?!(?:with|or|and|versus|vs|plus|to|in|for|of|on)\b)[\w-]++){0,2}? ?[(\[](?:n ?= ?\d+[,;] )?"
     rf"([a-z]?[A-Z][\w+-]{{0,11}})(?=[)\];,]| {_GROUP})"
@@ -102,8 +109,7 @@ _SHORT_NAME = re.compile(
 # What follows these describes who was studied, not what was tested.
 _BACKGROUND = re.compile(
     rf"\b(?:(?:{PEOPLE}|survivors|cancer) (?:\w+ )?(?:with|on|receiving|taking|using)|undergoing|after"
-    r"|following|during|added to"
-    r"|addition to|prior|previous|before|resistant to|despite) (?:[\w-]+ ){0,2}$",
+    r"|following|during|added to|addition to|prior|previous|before|resistant to|despite) (?:[\w-]+ ){0,2}$",
     re.I,
 )
 _STATES_THE_TEST = re.compile(
@@ -111,6 +117,7 @@ _STATES_THE_TEST = re.compile(
     r"|\bcompar|\bevaluat",
     re.I,
 )
+# Ends the part of a title that names what was tested.
 _TITLE_SETTING = re.compile(r" (?:in|for|on|among|after|during|to) |[.?] ")
 _SEVERAL_ARMS = re.compile(
     r"\b(?:three|four|five|six|[3-6])[ -](?:\w+ ){0,2}(?:groups|arms?|conditions|cohorts|doses|regimens)"
@@ -147,49 +154,52 @@ class Arms:
         self._turned = bool(_NOTHING_ACTIVE.match(active) and against and not _NOTHING_ACTIVE.search(against))
         if self._turned:  # As in "placebo against aspirin".
             active, against = against, active
-        outcome = terms(protocol.outcome, abbreviations)
-        exposure = terms(active, abbreviations) - _FILLERS
-        comparator = terms(_NOTHING_ACTIVE.sub(" ", against), abbreviations) - _FILLERS
+        self._choose_terms(active, against, protocol.outcome)
+        self._given_alone = bool(_ALONE.search(active))
+        self._labels: dict[str, Side] = {}
+        self._short_names: dict[str, Side] = {}
+        if not self._turned:
+            self._short_names = dict.fromkeys(_SHORT_NAME.findall(protocol.exposure), "treatment")
+        opening = " ".join(sentences)
+        self.studied = self._covered(opening, self._exposure or self._shared)
+        """The paper speaks of the exposure."""
+        self.controlled = "placebo-controlled" in opening.lower()
+        """It has an arm that fits the comparator."""
+        self.in_both = False
+        """Its control arm was given the exposure too."""
+        self._learn(sentences)
+        self.by_elimination = self._by_elimination(sentences[0] if sentences else "", opening, against)
+        """The sides that an arm with an unknown name must be on, if the other arm is known."""
+        self.is_the_only_comparison = (
+            "treatment" in self.by_elimination and self.controlled and "random" in opening.lower()
+        )
+
+    def _choose_terms(self, active: str, against: str, outcome: str) -> None:
+        """The stems that belong to one side alone, and those that both share."""
+        measured = terms(outcome, self._abbreviations)
+        exposure = terms(active, self._abbreviations) - _FILLERS
+        comparator = terms(_NOTHING_ACTIVE.sub(" ", against), self._abbreviations) - _FILLERS
         inactive = bool(_NOTHING_ACTIVE.search(against)) or comparator - exposure == {"non"}
         if inactive and not re.search(r"\bplus\b|\+", against):
             comparator -= exposure | {"non"}
         self._shared = _essential(exposure & comparator) - _DOSING
-        self._exposure = _essential((exposure - comparator - outcome) or (exposure - comparator))
-        self._comparator = _essential(comparator - exposure - outcome)
-        self._doses = exposure - comparator - self._exposure - outcome
-        self._given_alone = bool(_ALONE.search(active))
-        self._labels: dict[str, Side] = {}
-        self._short_names: dict[str, Side] = (
-            dict.fromkeys(_SHORT_NAME.findall(protocol.exposure), "treatment") if not self._turned else {}
-        )
+        self._exposure = _essential((exposure - comparator - measured) or (exposure - comparator))
+        self._comparator = _essential(comparator - exposure - measured)
+        self._doses = exposure - comparator - self._exposure - measured
         self.head_to_head = bool(self._comparator) and not inactive
-        self.in_both = False
-        """Whether the control arm was given the exposure too."""
-        self._has_control = False
-        self._learn(sentences)
-        opening = " ".join(sentences)
-        self.studied = self._covered(opening, self._exposure or self._shared)
-        """Whether the paper speaks of the exposure at all."""
-        self.controlled = self._has_control or "placebo-controlled" in opening.lower()
-        """Whether it has an arm that fits the comparator."""
-        two_arms = not _SEVERAL_ARMS.search(opening)
-        subject = _TITLE_SETTING.split(sentences[0])[0] if sentences else ""
-        self.by_elimination: set[Side] = set()
-        """The sides that an arm with an unknown name must be on, if the other arm is known."""
-        if two_arms and not self.head_to_head and self._covered(subject, self._exposure):
-            self.by_elimination.add("control" if self._turned else "treatment")
-        self.is_the_only_comparison = (
-            "treatment" in self.by_elimination and self.controlled and "random" in opening.lower()
-        )
-        if two_arms and re.fullmatch(r"(?:the |a )?controls?(?: group| arm)?", against, re.I):
-            self.by_elimination.add("control")
-        if (
-            two_arms
-            and self.head_to_head
-            and self._covered(opening, self._comparator)
-            and self._labels["intervention"] != "other"
-        ):
-            self.by_elimination |= {"treatment", "control"}
+
+    def _by_elimination(self, title: str, opening: str, against: str) -> set[Side]:
+        if _SEVERAL_ARMS.search(opening):
+            return set()
+        if self.head_to_head:
+            both_named = self._covered(opening, self._comparator) and self._labels["intervention"] != "other"
+            return {"treatment", "control"} if both_named else set()
+        sides: set[Side] = set()
+        if self._covered(_TITLE_SETTING.split(title)[0], self._exposure):
+            sides.add("control" if self._turned else "treatment")
+        if re.fullmatch(r"(?:the |a )?controls?(?: group| arm)?", against, re.I):
+            sides.add("control")
+        return sides
 
     def mentions(self, text: str) -> list[Mention]:
         """In order, and without overlaps."""
@@ -236,7 +246,7 @@ class Arms:
             before = text[max(0, start - 24) : start]
             if negation := _NEGATION.search(before):
                 start -= len(negation.group())
-            side = self._side_named(stems, bool(negation or _PLACEBO.search(text, start, end)))
+            side = self._side_named(stems, bool(negation or _DUMMY.search(text, start, end)))
             wanted = (
                 self._exposure if side == "treatment" else self._comparator or self._exposure
             ) | self._shared
@@ -270,7 +280,7 @@ class Arms:
                     and stem_set(gap) <= _FILLERS - stem_set("group arm versus")
                 )
                 if not (
-                    _JOINS_A_NAME.fullmatch(gap) or (filler and re.fullmatch(r"\W?\w+\W?(?:plus )?", gap))
+                    _JOINS_A_NAME.fullmatch(gap) or (filler and re.fullmatch(r"\W?\w+\W?(?:plus |of )?", gap))
                 ):
                     runs.append([])
                 runs[-1].append(word)
@@ -306,7 +316,7 @@ class Arms:
                 if short := _SHORT_NAME.match(text, mention.end):
                     self._short_names.setdefault(short[1], mention.side)
                 self.in_both |= self._is_background(mention, text)
-            self._has_control |= any(
+            self.controlled |= any(
                 each.side == "control" or _CONTROL.match(text, each.start) for each in found
             )
             for left, right in pairwise(found):
@@ -331,7 +341,7 @@ class Arms:
     def _is_background(self, mention: Mention, text: str) -> bool:
         """As in "aspirin plus placebo" or "aspirin alone", when the hypothesis is about aspirin."""
         has_exposure = terms(mention.text, self._abbreviations) >= self._exposure > frozenset()
-        with_placebo = _PLACEBO.search(mention.text) and re.search(r"plus|\+", mention.text)
+        with_placebo = _DUMMY.search(mention.text) and re.search(r"plus|\+", mention.text)
         alone = (
             _ALONE.match(text, mention.end) and not self._given_alone and not _NEGATION.search(mention.text)
         )

@@ -39,6 +39,7 @@ _REPEATED_EVENTS = re.compile(
 )
 _COUNTS_PEOPLE = re.compile(rf"\b(?:{PEOPLE}|deaths?|died)\b", re.I)
 _BETTERMENT = r"(?:reduction|decrease|improvement|control|prevention) (?:in|of)\b"
+# "A 50% reduction in pain was achieved by 12" does not count people in pain.
 _RESPONDERS = re.compile(
     rf"(?:achiev\w+|attain\w+|%).{{0,30}}{_BETTERMENT}|{_BETTERMENT}.{{0,60}}(?:achiev|attain)"
     r"|\b(?:improved|controlled|prevented(?: \w+){0,3}) in ¤|\b(?:stopped|ceased|gave up) \w+ing\b",

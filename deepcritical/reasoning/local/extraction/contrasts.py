@@ -29,6 +29,7 @@ _AGAINST = re.compile(
 )
 _LISTED = [re.compile(r"\band\b"), re.compile(r";"), re.compile(r",")]
 _RESPECTIVELY = re.compile(r"\brespectively\b|\bresp\.", re.I)
+# The words from a figure to its arm, as in "12 patients died in the aspirin group".
 _LEADS_TO_ITS_ARM = re.compile(
     r"[\s)\]%]*+(?:(?!(?:and|vs|versus|than)\b)[^\W\d][\w/-]*+[\s)\]]++){0,6}?"
     r"(?:\b(?:in|with|for|among|of|on|after|to|from|under|receiv\w+|given|underwent|assigned|taking)\s"

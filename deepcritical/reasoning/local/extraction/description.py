@@ -86,6 +86,7 @@ _SPECIES: dict[Species, re.Pattern[str]] = {
         r"|yeast|cells\b"
     ),
 }
+# The people after a number, as in "298 older adults with gout".
 _WHO = re.compile(
     r" (?P<who>(?:(?!(?:of|in|on|for|from|at|with|and|to|were|the|per|trial|study|that|years?|months?"
     rf"|weeks?|days?)\b)[\w-]++,? ){{0,4}}?(?:{PEOPLE}|mice|rats|survivors|smokers)\b"

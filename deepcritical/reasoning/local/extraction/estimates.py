@@ -3,7 +3,7 @@
 import math
 import re
 
-from deepcritical.models import CitedNumber
+from deepcritical.models import CitedNumber, NumberName
 from deepcritical.reasoning.local.extraction.arms import Arms
 from deepcritical.reasoning.local.extraction.checks import (
     Unsure,
@@ -15,21 +15,25 @@ from deepcritical.reasoning.local.extraction.checks import (
 from deepcritical.reasoning.local.extraction.outcomes import Outcome
 from deepcritical.reasoning.local.extraction.quantities import Quantity
 from deepcritical.reasoning.local.extraction.results import Result
-from deepcritical.reasoning.local.extraction.sizes import (
-    Figure,
-)
+from deepcritical.reasoning.local.extraction.sizes import Figure
 
+_NAMES: dict[str, NumberName] = {
+    "estimate": "estimate",
+    "lower": "ci_lower",
+    "upper": "ci_upper",
+    "level": "ci_level",
+}
 _FAVOURS = re.compile(r"favou?r|superior|better|benefit|worse", re.I)
 _WITHIN_ONE_ARM = re.compile(
     r"(?:^|[:;] )(?:in|within|among) (?:the )?(?:\w+ ){0,3}$|\bwithin (?:the )?$", re.I
 )
+# Outcomes of which more means a lower hazard.
 _SURVIVES = re.compile(
     r"(?:surviv\w+|alive|\bfree|\b[A-Z]{1,3}FS|\bOS|\bTTP|\btime)\b(?! (?:survival )?events)"
 )
 _GRADED_EXPOSURE = re.compile(
     r"\b(?:per|each|every|quartiles?|tertiles?|quintiles?|lowest|former|cessation|discontinu\w+"
-    r"|deficien\w+|lack"
-    r"|interaction|trend)\b(?!.protocol)",
+    r"|deficien\w+|lack|interaction|trend)\b(?!.protocol)",
     re.I,
 )
 _LESS_OF = re.compile(
@@ -37,10 +41,8 @@ _LESS_OF = re.compile(
 )
 
 
-def estimate(result: Result, arms: Arms, outcome: Outcome) -> tuple[list[CitedNumber], bool]:
+def estimate(found: Quantity, result: Result, arms: Arms, outcome: Outcome) -> tuple[list[CitedNumber], bool]:
     """The estimate with its interval, and whether it takes the comparator as the treatment."""
-    found = result.contrast.estimate
-    assert found is not None
     is_ratio = found.measure not in ("MD", "SMD")
     _check_interval(found, is_ratio)
     if not is_ratio:
@@ -48,18 +50,11 @@ def estimate(result: Result, arms: Arms, outcome: Outcome) -> tuple[list[CitedNu
     sign = found["estimate"] - (1 if is_ratio else 0)
     significant = not found["lower"] <= (1 if is_ratio else 0) <= found["upper"]
     if result.contrast.figures:
-        swapped = _swapped_by_figures(result, sign, significant)
+        swapped = _swapped_by_figures(found, result, sign, significant)
     else:
-        swapped = _swapped_by_wording(result, arms, outcome, sign, significant)
-    quote = result.passage.text
-    numbers = [
-        Figure(found["estimate"], quote).named("estimate"),
-        Figure(found["lower"], quote).named("ci_lower"),
-        Figure(found["upper"], quote).named("ci_upper"),
-    ]
-    return numbers + (
-        [Figure(found["level"], quote).named("ci_level")] if "level" in found.parts else []
-    ), swapped
+        swapped = _swapped_by_wording(found, result, arms, outcome, sign, significant)
+    printed = {name: found[part] for part, name in _NAMES.items() if part in found.parts}
+    return [Figure(value, result.passage.text).named(name) for name, value in printed.items()], swapped
 
 
 def _check_interval(found: Quantity, is_ratio: bool) -> None:
@@ -72,10 +67,8 @@ def _check_interval(found: Quantity, is_ratio: bool) -> None:
         raise Unsure("the interval is too lopsided to belong to the estimate")
 
 
-def _swapped_by_figures(result: Result, sign: float, significant: bool) -> bool:
+def _swapped_by_figures(found: Quantity, result: Result, sign: float, significant: bool) -> bool:
     (treatment, _), (control, _) = two_arms(result)
-    found = result.contrast.estimate
-    assert found is not None
     control_first = control.start < treatment.start
     # Longer times and more survivors go with a lower hazard.
     reverse = found.measure == "HR" and _SURVIVES.search(result.topic) and not treatment.is_bare
@@ -87,10 +80,10 @@ def _swapped_by_figures(result: Result, sign: float, significant: bool) -> bool:
     raise Unsure("the estimate and the arms' own figures point opposite ways")
 
 
-def _swapped_by_wording(result: Result, arms: Arms, outcome: Outcome, sign: float, significant: bool) -> bool:
+def _swapped_by_wording(
+    found: Quantity, result: Result, arms: Arms, outcome: Outcome, sign: float, significant: bool
+) -> bool:
     text = result.passage.plain
-    found = result.contrast.estimate
-    assert found is not None
     is_difference = found.measure in ("MD", "SMD")
     if not _compares_the_arms(result, arms, outcome, is_difference):
         raise Unsure("it is not clear that they compare the exposure with the comparator")

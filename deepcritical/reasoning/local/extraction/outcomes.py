@@ -58,6 +58,7 @@ _CAUSE = re.compile(
     r" (?:from|due to|caused by|attribut\w+ to|related to|of|after|because of|with) (?!any\b|all\b|\d)", re.I
 )
 _COMPOSITE = re.compile(r"\b(?:composite|combined (?:end ?point|outcome|incidence|rate|risk))\b", re.I)
+# The partner in "death or stroke", on either side.
 _JOINED_AFTER = re.compile(
     r"(?: \w+)?(?: \([A-Z]+\))?(?:,? (?:or|and/or|and) |/|, )(?:the |an? )?([^\W\d][\w-]*)", re.I
 )

@@ -96,6 +96,7 @@ _FORMS: list[tuple[Kind, re.Pattern[str]]] = [
     ("mean", _pattern(rf"<mean>{_UNIT} ?\(<sd>\)(?P<unlabelled>)")),
 ]
 _ALONE = _pattern("<value>")
+# What marks a number as a dose, a time, a grade or a threshold.
 _LABEL_BEFORE = re.compile(
     r"(?:\b(?:day|week|month|year|hour|grades?|stage|phase|type|cycle|visit|table|fig(?:ure)?\.?|per"
     r"|aged?|score of|least|(?:more|less|greater) than|first|last|the|all|both|these|every)\s|[<>≤≥:/]"

@@ -18,7 +18,7 @@ from deepcritical.reasoning.local.extraction.sizes import (
     Sizes,
     Standing,
     arms_by_size,
-    is_clustered,
+    has_independent_arms,
     sizes_in,
 )
 from deepcritical.reasoning.local.extraction.tables import table_results
@@ -32,6 +32,7 @@ _SUBGROUP = re.compile(
     r"|(?:in|among|for) (?:men|boys|males)\b(?= *[,(¤]))",
     re.I,
 )
+# "In patients with X", "among older patients," or "among smokers": a subgroup, unless it is the population.
 _RESTRICTION = re.compile(
     r"\b(?:among|in|for|of) (?:the )?(?:[\d¤]+ +)?"
     rf"(?:(?:{PEOPLE}|those) (?:with(?:out)?|who|whose|aged|older|younger|under|over)"
@@ -49,12 +50,12 @@ _BASELINE = re.compile(
 )
 _OTHER_STUDIES = re.compile(
     r"\bet al\b|\b(?:previous|earlier|prior|another|other|recent|published)(?: \w+){0,2} "
-    r"(?:stud|trial|report)"
-    r"|\bmeta-analys",
+    r"(?:stud|trial|report)|\bmeta-analys",
     re.I,
 )
 _OBSERVATIONAL = ("non-randomised", "cohort", "case-control", "cross-sectional")
 _ADJUSTED = re.compile(r"\b(?:[Aa]djust|[Mm]ultivaria|[aA](?:OR|HR|RR)\b)")
+_ABSTRACT_LENGTH = 3000
 _OPENING = 80
 """Arms are introduced within this many sentences."""
 
@@ -89,7 +90,7 @@ def extract(protocol: Protocol, paper: Paper) -> Extraction:
 class _Study:
     """One paper, read with one protocol in mind."""
 
-    def __init__(self, protocol: Protocol, paper: Paper, design: Design = "unknown") -> None:
+    def __init__(self, protocol: Protocol, paper: Paper, design: Design) -> None:
         self.paper = paper
         self.design = design
         self.passages = [
@@ -101,9 +102,10 @@ class _Study:
         self.arms = Arms(protocol, [each.plain for each in self.passages[:_OPENING]], abbreviations)
         self.outcome = Outcome(protocol, abbreviations)
         self.primary = next(filter(None, map(_primary_outcome, self.passages)), "")
-        opening = " ".join(each.text for each in self.passages[:1])
+        self.opening = f"{paper.title} {paper.abstract or paper.body[:_ABSTRACT_LENGTH]}"
+        title = self.passages[0].text if self.passages else ""
         self.population = foreign(
-            f"{opening} {protocol.population} {protocol.outcome} {protocol.exposure} {protocol.comparator}"
+            f"{title} {protocol.population} {protocol.outcome} {protocol.exposure} {protocol.comparator}"
         )
         self.sizes: list[Sizes] = []
 
@@ -187,7 +189,7 @@ class _Study:
             doubts.append(doubt)
         if found := result.contrast.estimate:
             try:
-                numbers, swapped = estimates.estimate(result, self.arms, self.outcome)
+                numbers, swapped = estimates.estimate(found, result, self.arms, self.outcome)
                 if found.measure == "HR":
                     inverted = self.outcome.absent or self.outcome.is_a_time
                 if self.design in _OBSERVATIONAL and _ADJUSTED.search(result.passage.text):
@@ -207,8 +209,8 @@ class _Study:
         kind = result.contrast.figures[0].kind if result.contrast.figures else None
         if kind not in ("count", "mean"):
             raise checks.Unsure("they give neither counts, means with standard deviations, nor an interval")
-        if is_clustered(f"{self.paper.title} {self.paper.abstract}"):
-            raise checks.Unsure("clusters were randomised, so counts of people would overstate the precision")
+        if not has_independent_arms(self.opening):
+            raise checks.Unsure("in a cluster or cross-over trial, people are not the unit of analysis")
         if self.design == "case-control":
             raise checks.Unsure("in a case-control study they describe cases and controls, not the exposed")
         if kind == "count":

@@ -38,7 +38,11 @@ _ARM_THEN_SIZE = re.compile(
 )
 _RESPECTIVELY = re.compile(r"\brespectively\b")
 _EACH = re.compile(rf"(?: {PEOPLE})?,? (?:(?:in|to|for) )?(?:each|per (?:group|arm))\b", re.I)
-_CLUSTERED = re.compile(r"\bcluster[- ]?(?:\w+[- ])?random|\brandomi[sz]ed cluster|\bstepped[- ]wedge", re.I)
+_NOT_INDEPENDENT = re.compile(
+    r"\bcross-?over (?:\w+ ){0,2}(?:trial|study|design)|\bsplit[- ](?:mouth|face|body)"
+    r"|\bcluster[- ]?(?:\w+[- ])?random|\brandomi[sz]ed cluster|\bstepped[- ]wedge",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -73,8 +77,8 @@ class Sizes:
         return self.treatment.value, self.control.value
 
 
-def is_clustered(text: str) -> bool:
-    return bool(_CLUSTERED.search(text))
+def has_independent_arms(text: str) -> bool:
+    return not _NOT_INDEPENDENT.search(text)
 
 
 def sizes_in(sentence: Sentence, arms: Arms) -> Iterator[Sizes]:
