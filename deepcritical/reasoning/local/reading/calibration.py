@@ -41,7 +41,7 @@ def calibration(profile: str) -> Calibration:
 
 @cache
 def word_tables() -> Mapping[str, Mapping[str, float]]:
-    """`rarity`: common stems' inverse document frequency. `finding`: the log odds that words lend a result."""
+    """`rarity`: common stems' inverse document frequency. `finding`: words' log odds in a result."""
     return _stored("words")
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from deepcritical import nlp
 from deepcritical.models import Paper, Protocol
 from deepcritical.reasoning.local.reading import cues
@@ -42,6 +44,11 @@ def entailment_features(
         "entailment": softmax(logits),
         "state": inference.states[0, -1],
     }
+
+
+def is_neutral(entailment: Features) -> bool:
+    """By the entailment model's own answer, whatever the overlap in words."""
+    return bool(np.argmax(entailment["entailment"]) == 1)
 
 
 def agreement_features(statement: str, best: list[Candidate], entailment: Features) -> Features:

@@ -18,6 +18,11 @@ from deepcritical.reasoning.local.reading.wording import NOT_SIGNIFICANT, glossa
 DIRECTIONS: tuple[Direction, ...] = ("increase", "no_difference", "decrease")
 
 _WITHIN_GROUP = re.compile(r"both|all groups|baseline")
+_BACKGROUND_THERAPY = re.compile(
+    r"\b(?:(?:add-on|added|addition|adjunct(?:ive)?)(?: therapy)? to|(?:inadequately|poorly) controlled \w+"
+    r"|on top of|despite|on stable)((?: [\w-]+){1,3})",
+    re.IGNORECASE,
+)
 _LONGEST_TERM = 12
 _OPENING_SENTENCES = 25
 
@@ -28,19 +33,25 @@ def parts(protocol: Protocol) -> str:
 
 def studied(term: str, paper: Paper) -> float:
     """How much of an exposure, comparator or population the study names as its own, not as background."""
-    terms = glossary(paper.text, term)
     opening = passages(paper)[:_OPENING_SENTENCES]
     # A background's last sentence usually says what the study set out to do.
     own = [
-        reword(each.text, terms)
+        each.text
         for each in opening
         if each.section.kind != "background" or each.position > 0.95 or cues.AIM.search(each.text)
     ]
-    return coverage(term, " ".join([paper.title, *own]))
+    terms = glossary(paper.text, term)
+    return coverage(term, " ".join(reword(sentence, terms) for sentence in [paper.title, *own]))
+
+
+def given_to_all(exposure: str, paper: Paper) -> bool:
+    """Whether the exposure is the background therapy that another was added to, and so was not tested."""
+    backgrounds = (match[1] for match in _BACKGROUND_THERAPY.finditer(f"{paper.title}. {paper.abstract}"))
+    return any(coverage(exposure, background) == 1 for background in backgrounds)
 
 
 def reported(outcome: str, result: Candidate, paper: Paper) -> float:
-    """How much of the outcome the sentence names. Words that are only elsewhere in the paper count a little."""
+    """How much of the outcome the sentence names. Words found only elsewhere count a little."""
     return (2 * coverage(outcome, result.worded) + coverage(outcome, f"{paper.text} {result.worded}")) / 3
 
 

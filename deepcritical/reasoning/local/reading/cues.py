@@ -24,7 +24,7 @@ METHOD = _words(
     r"|conducted|performed|enrolled|recruited|review|discuss)|randomly (?:assigned|allocated|divided)"
     r"|(?:was|were) (?:randomi[sz]ed|measured|assessed|evaluated|"
     r"enrolled|recruited|included|collected|recorded)"
-    r"|(?:outcomes?|end ?points?)(?: measures?)? (?:was|were|included)"
+    r"|(?:outcomes?|end ?points?)(?: measures?)? (?:was|were|is|are|included?)"
     r"|(?<!\w )to (?:assess|evaluate|compare|investigate|examine|determine|study)"
 )
 OWN_RESULT = _words(
@@ -59,6 +59,8 @@ BETTER = _words(r"improv\w+|better|superior|benefi\w+|effective|efficacious|favo
 WORSE = _words(r"wors\w+|inferior|poorer|deteriorat\w+")
 AGAINST = _words(r"than|compared (?:with|to)|comparison (?:with|to)|relative to|versus|vs|superior to|over")
 CONTROL = _words(r"placebo|controls?|sham|usual|standard|conventional|saline|wait\w*|untreated|routine")
+WITHIN_GROUP = _words(r"both|all (?:\w+ )?(?:groups|arms)|baseline|pre-?(?:test|treatment|intervention)")
+BETWEEN_GROUPS = _words(r"than|between|versus|vs|compar\w+|relative to|favou?r\w*|placebo|controls?|only")
 TREATED = _words(r"intervention|experimental|(?:treatment|study|active|test|treated) (?:group|arm)s?")
 
 _TURN = re.compile(

@@ -6,30 +6,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deepcritical import nlp
-from deepcritical.models import Direction, Paper, Protocol, Stance
+from deepcritical.models import Direction, Directness, Paper, Protocol, Stance
 from deepcritical.reasoning.local.reading import claims, comparisons, cues
 from deepcritical.reasoning.local.reading.calibration import Calibration
 from deepcritical.reasoning.local.reading.passages import Passage
 from deepcritical.reasoning.local.reading.selection import Candidate, candidates, ranked
+from deepcritical.reasoning.local.reading.terms import coverage
 
 BEARS, DIRECT = 0.45, 0.7
-"""The least bearing at which a passage is a finding, and at which it is a direct one."""
+"""The least chance of bearing on a claim, or share of a term found, for a finding and for a direct one."""
 
 # Below this chance of being on topic, a paper is not worth a pass of the entailment model.
 _WORTH_READING = 0.1
+_ABSENT = 0.25
 _LIKELY, _CLEAR = 0.45, 0.7
+_CLAIMS_A_DIFFERENCE = (cues.SIGNIFICANT, cues.UP, cues.DOWN, cues.BETTER, cues.WORSE)
 _OPPOSITE: dict[str, Direction] = {"increase": "decrease", "decrease": "increase"}
 
 
 @dataclass(frozen=True)
 class Judgment:
     passage: Passage
-    bearing: float
-    """From 0 to 1: how surely the passage is evidence on this hypothesis."""
+    directness: Directness
     stance: Stance
     direction: Direction
     confidence: float
-    """The chance that the stance is right, given that it is evidence."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,12 @@ class Judge:
     entailer: nlp.Entailer
     calibration: Calibration
 
-    def claim(self, statement: str, protocol: Protocol, paper: Paper) -> Judgment | None:
-        best = ranked(
-            candidates(paper, statement, statement, self.reranker), self.calibration["claim_sentence"]
-        )
+    def claim(
+        self, statement: str, protocol: Protocol, paper: Paper, least: float = BEARS
+    ) -> Judgment | None:
+        """None unless the chance that the paper bears on the claim is at least `least`."""
+        found = candidates(paper, statement, statement, self.reranker)
+        best = _on_the_outcome(ranked(found, self.calibration["claim_sentence"]), protocol.outcome)
         if not best:
             return None
         topic = claims.topic_features(statement, protocol, paper, best)
@@ -49,17 +52,22 @@ class Judge:
             return None
         entailment = claims.entailment_features(statement, paper, best, self.entailer)
         bearing = self.calibration["bearing"].chance(topic | entailment)
+        directness = _claim_directness(bearing, protocol, paper, best[0])
+        if bearing < least or (directness == "indirect" and claims.is_neutral(entailment)):
+            return None
         agreement = self.calibration["agreement"].chance(
             claims.agreement_features(statement, best, entailment)
         )
         agrees = agreement >= 0.5
         direction = _implied_direction(protocol, agrees, cues.clause_about(statement, best[0].worded))
         stance: Stance = "supports" if agrees else "contradicts"
-        return Judgment(best[0].passage, bearing, stance, direction, max(agreement, 1 - agreement))
+        return Judgment(
+            best[0].passage, directness, stance, direction, bearing * max(agreement, 1 - agreement)
+        )
 
     def comparison(self, protocol: Protocol, paper: Paper) -> Judgment | None:
         studied = comparisons.studied(protocol.exposure, paper)
-        if studied < BEARS:
+        if studied < BEARS or comparisons.given_to_all(protocol.exposure, paper):
             return None
         found = candidates(paper, comparisons.parts(protocol), protocol.outcome, self.reranker)
         selector = self.calibration["result_sentence"]
@@ -71,19 +79,28 @@ class Judge:
         ]
         if not results:
             return None
-        best, chances = results[0], self._directions(protocol, results[0])
+        best, direction, chance = self._direction(protocol, results)
+        if direction == "unclear" and not cues.COMPARISON.search(best.worded):
+            return None
+        named = min(studied, comparisons.reported(protocol.outcome, best, paper))
+        # A change from baseline, in one group or in all, says little about what the exposure did.
+        uncontrolled = cues.WITHIN_GROUP.search(best.worded) and not cues.BETWEEN_GROUPS.search(best.worded)
+        directness: Directness = "direct" if named >= DIRECT and not uncontrolled else "partial"
+        return Judgment(best.passage, directness, stance_of(direction, protocol), direction, chance * named)
+
+    def _direction(self, protocol: Protocol, results: list[Candidate]) -> tuple[Candidate, Direction, float]:
+        best, chances = results[0], self._chances(protocol, results[0])
         # Bare figures are hard to read, and another sentence often puts the same result into words.
         if chances.max() < _CLEAR and len(results) > 1:
-            other = self._directions(protocol, results[1])
+            other = self._chances(protocol, results[1])
             chances = (chances + other) / 2
             best = results[1] if other[chances.argmax()] > chances.max() else best
-        direction = comparisons.DIRECTIONS[chances.argmax()] if chances.max() >= _LIKELY else "unclear"
-        bearing = min(studied, comparisons.reported(protocol.outcome, best, paper))
-        return Judgment(
-            best.passage, bearing, stance_of(direction, protocol), direction, float(chances.max())
-        )
+        direction, chance = comparisons.DIRECTIONS[chances.argmax()], float(chances.max())
+        # "Two deaths against three" is no effect unless the authors say so.
+        claimed = direction == "no_difference" or any(cue.search(best.worded) for cue in _CLAIMS_A_DIFFERENCE)
+        return best, direction if claimed and chance >= _LIKELY else "unclear", chance
 
-    def _directions(self, protocol: Protocol, result: Candidate) -> NDArray[np.float64]:
+    def _chances(self, protocol: Protocol, result: Candidate) -> NDArray[np.float64]:
         features = comparisons.direction_features(protocol, result.worded, self.entailer)
         return self.calibration["direction"].probabilities(features)
 
@@ -93,6 +110,26 @@ def stance_of(direction: Direction, protocol: Protocol) -> Stance:
         return "neutral"
     as_named = direction != "no_difference" and protocol.direction in (direction, "any")
     return "supports" if as_named != protocol.negated else "contradicts"
+
+
+def _on_the_outcome(best: list[Candidate], outcome: str) -> list[Candidate]:
+    """A striking result for another outcome must not displace a dull one for the outcome asked."""
+    shares = [coverage(outcome, each.worded) for each in best]
+    named = [each for each, share in zip(best, shares, strict=True) if share >= DIRECT]
+    findings = [each for each in named if not each.passage.is_preliminary]
+    return findings if findings and shares[0] < _ABSENT else best
+
+
+def _claim_directness(bearing: float, protocol: Protocol, paper: Paper, quoted: Candidate) -> Directness:
+    if quoted.passage.is_preliminary:
+        return "indirect"
+    if protocol.exposure and protocol.outcome:
+        in_paper = min(coverage(part, paper.text) for part in (protocol.exposure, protocol.outcome))
+        if in_paper < _ABSENT:
+            return "indirect"
+        if min(in_paper, coverage(protocol.outcome, quoted.worded)) < BEARS:
+            return "partial"
+    return "direct" if bearing >= DIRECT else "partial"
 
 
 def _implied_direction(protocol: Protocol, agrees: bool, clause: str) -> Direction:

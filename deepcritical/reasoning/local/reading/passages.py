@@ -45,7 +45,9 @@ class Passage:
     def is_preliminary(self) -> bool:
         """Background or method, in a text that has no headings to say so."""
         unlikely = self.section.kind == "unlabelled" and self.finding_odds < _UNLIKELY
-        return unlikely and not cues.OWN_RESULT.search(self.text)
+        # A "Methods" with no "Results" after it is often a protocol's, to its last sentence.
+        planned = self.section.kind == "unlabelled" and self.section.label and cues.METHOD.search(self.text)
+        return bool(unlikely or planned) and not cues.OWN_RESULT.search(self.text)
 
 
 def marks(sentence: str, position: float) -> set[str]:

@@ -10,7 +10,12 @@ from deepcritical.reasoning.local.reading import cues
 from deepcritical.reasoning.local.reading.calibration import Classifier, Features
 from deepcritical.reasoning.local.reading.passages import Passage, passages
 from deepcritical.reasoning.local.reading.terms import coverage
-from deepcritical.reasoning.local.reading.wording import glossary, reword
+from deepcritical.reasoning.local.reading.wording import (
+    glossary,
+    name_primary_outcome,
+    names_primary_outcome,
+    reword,
+)
 
 # The reranker sees only so many sentences, so that a full text takes no longer than an abstract.
 _MOST_CANDIDATES = 10
@@ -43,6 +48,8 @@ def candidates(paper: Paper, statement: str, topic: str, reranker: nlp.Reranker)
     usable = [passage for passage in passages(paper) if passage.may_be_finding]
     usable = [passage for passage in usable if passage.section.kind != "title"] or _bare_title(paper, usable)
     worded = [reword(passage.text, terms) for passage in usable]
+    if names_primary_outcome(paper.text, topic):
+        worded = [name_primary_outcome(sentence, topic) for sentence in worded]
     shares = [coverage(topic, sentence) for sentence in worded]
     promise = [
         share + _ABSTRACT_BONUS * (passage.section.part == "Abstract")

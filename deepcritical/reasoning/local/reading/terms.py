@@ -1,9 +1,9 @@
 """Whether a text names a thing, allowing for everyday synonyms, word endings and slips of spelling."""
 
+import re
 from functools import lru_cache
-from os.path import commonprefix
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from deepcritical import nlp
 from deepcritical.reasoning.local.reading.calibration import word_tables
@@ -13,8 +13,9 @@ _SYNONYMS = """
     heart cardiac | lung pulmonary | cancer tumour carcinoma malignancy neoplasm | internet web online
     child children paediatric | infant neonate neonatal newborn baby | elderly older | mouse mice murine
     therapy treatment intervention programme | exercise training | surgery surgical operation | woman women
-    postoperative postsurgical | recurrence relapse | vaccine vaccination immunisation | smoking smoker tobacco
-    depression depressive depressed | anxiety anxious | paracetamol acetaminophen | adrenaline epinephrine
+    postoperative postsurgical | recurrence relapse | vaccine vaccination immunisation | minute min
+    smoking smoker tobacco | anxiety anxious | paracetamol acetaminophen | adrenaline epinephrine
+    1 one | 2 two | 3 three | 4 four | 5 five | 6 six | 12 twelve
 """
 _CANONICAL = {
     stem: nlp.stems(group)[0]
@@ -26,26 +27,33 @@ _FILLER = frozenset(
     nlp.stems(
         """group arm participants people patients receiving underwent given offered following using use based
         mean median average number total overall rate level score scale incidence frequency occurrence amount
-        proportion percentage change value concentration need dose mg ml kg g daily plus alone only"""
+        proportion percentage change value concentration need dose mg ml kg g daily plus alone only
+        good major moderate complete routine combined requiring taken achieve reach establish who"""
     )
 )
 _RAREST = 6.0
+_ABBREVIATED = re.compile(r"[^()]+\((\w*[A-Z]{2}\w*)\)")
+_ALIAS = re.compile(r"\([^()]*\)")
 
 
 def coverage(wanted: str, text: str) -> float:
     """The share of the wanted words that the text has. Rare words count for much more than common ones."""
-    weights, present = _weights(wanted), _stems(text)
-    found = sum(
-        weight for stem, weight in weights.items() if stem in present or any(_alike(stem, s) for s in present)
-    )
-    return found / sum(weights.values()) if weights else 0.0
+    forms = {wanted, _ALIAS.sub("", wanted)}
+    if short := _ABBREVIATED.fullmatch(wanted):  # In "tranexamic acid (TXA)", either name will do.
+        forms.add(short[1])
+    return max(_share(_weights(form), _stems(text)) for form in forms)
+
+
+def _share(weights: dict[str, float], present: frozenset[str]) -> float:
+    found = [stem for stem in weights if stem in present or any(_alike(stem, each) for each in present)]
+    return sum(map(weights.__getitem__, found)) / sum(weights.values()) if weights else 0.0
 
 
 @lru_cache(maxsize=256)
 def _weights(wanted: str) -> dict[str, float]:
     rarity = word_tables()["rarity"]
     return {
-        stem: 1.0 if stem in _FILLER or stem.isdigit() else rarity.get(stem, _RAREST) ** 2
+        stem: 1.0 if stem in _FILLER or stem.isdigit() else rarity.get(stem, _RAREST) ** 1.5
         for stem in sorted(_stems(wanted))
     }
 
@@ -62,5 +70,5 @@ def _alike(wanted: str, stem: str) -> bool:
         return False
     if wanted[:4] != stem[:4]:
         return stem[4:].endswith(wanted)
-    same_root = len(commonprefix([wanted, stem])) >= max(0.8 * shorter, max(len(wanted), len(stem)) - 4)
+    same_root = Prefix.similarity(wanted, stem) >= max(0.8 * shorter, max(len(wanted), len(stem)) - 4)
     return same_root or (shorter > 6 and wanted.isalpha() and OSA.distance(wanted, stem) == 1)

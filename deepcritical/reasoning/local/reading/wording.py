@@ -6,6 +6,7 @@ Quotes are never taken from the reworded text.
 import re
 
 from deepcritical import nlp
+from deepcritical.reasoning.local.reading.terms import coverage
 
 SIGNIFICANT, NOT_SIGNIFICANT = "significant", "not significant"
 
@@ -23,6 +24,14 @@ _INTERVAL = re.compile(
 )
 _RATIO = re.compile(r"\b(?:a?[ORH]R|IRR)s?\b|(?i:\bratios?\b|relative (?:risk|rate|hazard))")
 _SPREAD = re.compile(rf"\s?(?:±|\+/-)\s?{_NUMBER}")
+_PRIMARY = re.compile(
+    r"\bprimary[ -](?:\w+ )?(?:outcome|end[ -]?point)(?: measure)?\b(?! (?:was|of|is)\b)", re.I
+)
+_PRIMARY_DEFINED = re.compile(
+    r"\bprimary (?:\w+ )?(?:outcome|end[ -]?point)(?: measure)?(?: was| is|:) (.{3,200}?)(?:[.;]\s|$)", re.I
+)
+_COMPOSITE = re.compile(r"\b(?:composite|combined|or|and)\b")
+_SAME = 0.7
 _TYPOGRAPHY = str.maketrans("·−‐‑", ".---")
 _ALPHA = 0.05
 
@@ -35,6 +44,16 @@ def glossary(text: str, statement: str) -> dict[str, str]:
         for short, long in nlp.abbreviations(text).items()
         if _uses(statement, short) or 2 * len(wanted.intersection(nlp.stems(long))) >= len(nlp.stems(long))
     }
+
+
+def names_primary_outcome(text: str, topic: str) -> bool:
+    """Whether the text defines its primary outcome as this topic, and not as a composite that includes it."""
+    definitions = (match[1] for match in _PRIMARY_DEFINED.finditer(text))
+    return any(coverage(topic, each) >= _SAME and not _COMPOSITE.search(each) for each in definitions)
+
+
+def name_primary_outcome(sentence: str, topic: str) -> str:
+    return _PRIMARY.sub(lambda match: f"{match.group()} ({topic})", sentence, count=1)
 
 
 def reword(sentence: str, terms: dict[str, str]) -> str:
