@@ -25,7 +25,9 @@ class Attachments:
 
     def receive(self, kind: Kind, name: str, size: int, offset: int, piece: bytes) -> None:
         if size > FILE_BYTES:
-            raise InputError(f"{name} is larger than {FILE_BYTES // MEGABYTE} MB. Split it into smaller files.")
+            raise InputError(
+                f"{name} is larger than {FILE_BYTES // MEGABYTE} MB. Split it into smaller files."
+            )
         content = self._arriving.pop((kind, name), bytearray())
         if offset > len(content):
             raise InputError(f"Part of {name} did not arrive. Upload it again.")
@@ -38,7 +40,9 @@ class Attachments:
     def attach(self, kind: Kind, path: str) -> None:
         found = Path(path.strip().strip("\"'")).expanduser()
         if not found.exists():
-            raise InputError(f'There is no "{found}" where the kernel runs. Check the path, or upload the file.')
+            raise InputError(
+                f'There is no "{found}" where the kernel runs. Check the path, or upload the file.'
+            )
         self.files[kind] = self.files[kind] | {str(found): _describe(kind, found)}
 
     def detach(self, kind: Kind, path: str) -> None:

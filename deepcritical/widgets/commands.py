@@ -96,7 +96,12 @@ class Commands:
         self.run.note(text)
 
     def edit(
-        self, hypothesis_id: str, field: str, value: str | float | None, finding_id: str = "", reason: str = ""
+        self,
+        hypothesis_id: str,
+        field: str,
+        value: str | float | None,
+        finding_id: str = "",
+        reason: str = "",
     ) -> None:
         self.run.edit(hypothesis_id, field, value, finding_id, reason)
 

@@ -31,5 +31,7 @@ def place_starter(folder: Path) -> Path:
     except FileExistsError:
         pass
     except OSError as error:
-        raise InputError(f"{folder} cannot be written to: {error.strerror}. Start from a folder of your own.") from None
+        raise InputError(
+            f"{folder} cannot be written to: {error.strerror}. Start from a folder of your own."
+        ) from None
     return notebook

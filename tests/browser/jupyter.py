@@ -105,7 +105,9 @@ class Notebook:
         )
 
     def command(self, name, **args):
-        self.page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args).then(() => {})", [name, args])
+        self.page.evaluate(
+            "([name, args]) => jupyterapp.commands.execute(name, args).then(() => {})", [name, args]
+        )
 
     def run(self, code, *, fresh=False):
         """Run code in a new last cell, or with `fresh` in the only one, and give that cell."""

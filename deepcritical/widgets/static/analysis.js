@@ -33,10 +33,12 @@ export function analysisTab(store) {
       },
     ),
     region((state) => [cardOf(state), subjectOf(state)?.figures], verdictBanner),
-    h(".beside", chartCard(store, subjectOf), inspector(store, "analysis")),
-    part("delta", deltaControl),
-    part("edits", editList),
-    part("notes", (_, notes) => h(".notes", notes.map(([title, items]) => h("div", h("h4", title), list(items))))),
+    h(
+      ".beside",
+      chartCard(store, subjectOf),
+      inspector(store, "analysis"),
+      h(".stack", part("delta", deltaControl), part("edits", editList), part("notes", noteColumns)),
+    ),
     part("cells", (_, cells, id) => cells.map((cell, at) => codeCell(cell, `${id} ${at}`))),
     region(
       (state) => [cardOf(state), isLive(state.run)],
@@ -77,7 +79,7 @@ function deltaControl(store, { value, min, max, step, hint }, id) {
   const box = h("input.input", { type: "number", step: "any", value, "aria-label": label, "data-key": "delta", onchange });
   const track = { type: "range", min, max, step, "aria-label": `${label}, slider`, "data-key": "slider" };
   const range = h("input.range", { ...track, value, oninput, onchange });
-  return h(".delta", h("div", h("strong", label), h("p.hint", hint)), range, box);
+  return h(".delta", h("div", h("strong", `${label} (δ)`), h("p.hint", hint)), range, box);
 }
 
 function editList(store, edits) {
@@ -86,6 +88,10 @@ function editList(store, edits) {
     return h("li.spread", h("span", text), button("Undo", () => store.act("undo", { edit_id: id }), undo));
   };
   return edits.length > 0 && h(".edits", h("h4", "Your edits, which the report lists as yours"), h("ul", edits.map(line)));
+}
+
+function noteColumns(_, notes) {
+  return h(".notes", notes.map(([title, items]) => h("div", h("h4", title), list(items))));
 }
 
 function codeCell({ title, by, code, outputs, repairs, failure, open }, key) {

@@ -4,7 +4,7 @@ import { inspector } from "./inspector.js";
 import { badges, stanceMark } from "./marks.js";
 
 const ROW_HEIGHT = 56;
-const ROWS_IN_VIEW = 8;
+const ROWS_IN_VIEW = 9;
 const ROWS_SPARE = 6;
 const COLUMNS = [
   ["study", "Study", (row) => [h("span.name", { title: row.title }, row.study), badges(row)]],
@@ -73,12 +73,8 @@ export function evidenceTab(store) {
     oninput: (event) => change({ text: event.target.value }),
   });
   const shown = select(Object.keys(SHOWN), filter.shown, (name) => change({ shown: name }), { "aria-label": "Show" });
-  return h(
-    ".stack",
-    h(".toolbar", search, shown, hypotheses, total),
-    h(".beside", table.node, inspector(store, "evidence")),
-    searchLog(store),
-  );
+  const toolbar = h(".toolbar", search, shown, hypotheses, total);
+  return h(".stack", toolbar, h(".beside", table.node, inspector(store, "evidence"), searchLog(store)));
 }
 
 function grid(store, filter, sort) {
@@ -109,7 +105,8 @@ function grid(store, filter, sort) {
     node.setAttribute("aria-activedescendant", selected() < 0 ? "" : `${prefix}-${selected()}`);
   };
 
-  node.style.maxHeight = `${(ROWS_IN_VIEW + 0.65) * ROW_HEIGHT}px`;
+  // The header and half a row more, which shows that there is more to scroll to.
+  node.style.maxHeight = `${(ROWS_IN_VIEW + 1.1) * ROW_HEIGHT}px`;
   node.onscroll = draw;
   node.onkeydown = (event) => {
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: ROWS_IN_VIEW, PageUp: -ROWS_IN_VIEW };

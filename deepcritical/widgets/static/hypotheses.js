@@ -50,11 +50,11 @@ function card(store, hypothesis, live) {
 const terms = (pairs) => h("dl.terms", pairs.map(([term, text]) => [h("dt", term), h("dd", text)]));
 
 /** How much of what the searches found was read, and the way to read more. */
-export function reading(store, { id, hits, read, unread }, live) {
+export function reading(store, { id, hits, read, unread, off_topic }, live) {
   const deeper = () => store.act("search_deeper", { hypothesis_id: id });
   return h(
     ".actions",
-    h("span.hint", `${count(hits, "hit")}, ${digits(read)} read, ${digits(unread)} unread`),
+    h("span.hint", `${count(hits, "hit")}: ${digits(read)} read, ${digits(unread)} unread, ${digits(off_topic)} off topic`),
     !live && button("Search deeper", deeper, { kind: "quiet", glyph: "search", key: `deeper ${id}` }),
   );
 }

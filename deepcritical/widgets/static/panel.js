@@ -98,6 +98,12 @@ function keepKeys(root, signal) {
   const claim = ({ ctrlKey, metaKey, key }) =>
     root.toggleAttribute("data-lm-suppress-shortcuts", !(ctrlKey || metaKey) || key.toLowerCase() !== "s");
   window.addEventListener("keydown", claim, { capture: true, signal });
+  // It also cancels the input event by which Enter commits a field. Leaving the field commits it too.
+  root.addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Enter" || !["number", "password"].includes(target.type)) return;
+    target.blur();
+    target.focus();
+  });
 }
 
 function render({ model, el }) {

@@ -44,7 +44,7 @@ export function chartCard(store, subjectOf) {
       layout.font.family = getComputedStyle(plot).fontFamily;
       fill(waiting);
       plot.ariaLabel = chart.alt;
-      Plotly.react(plot, data, { ...layout, width: plot.offsetWidth }, { ...config, responsive: false });
+      Plotly.react(plot, [...data, ...rings(data, store.state.selected, layout.font.color)], { ...layout, width: plot.offsetWidth }, { ...config, responsive: false });
       if (first) listen(store, plot);
     } catch (error) {
       fill(waiting, empty(`The chart could not be drawn (${error.message}). The report has a still copy.`));
@@ -57,7 +57,7 @@ export function chartCard(store, subjectOf) {
       fill(switcher, tablist("segments", "Chart", names, name, (chart) => store.set({ chart })));
     },
   );
-  store.watch((state) => [current(state), state.dark], draw);
+  store.watch((state) => [current(state), state.dark, state.selected], draw);
   store.watch(
     (state) => [subjectOf(state)?.studies ?? [], state.selected],
     (options, selected) => {
@@ -70,6 +70,16 @@ export function chartCard(store, subjectOf) {
   let width = 0;
   new ResizeObserver(() => width !== (width = plot.offsetWidth) && requestAnimationFrame(draw)).observe(plot);
   return node;
+}
+
+/** A ring round each point of the selected finding. */
+function rings(traces, selected, color) {
+  return traces.flatMap(({ customdata, x, y, xaxis, yaxis }) => {
+    const at = selected ? (customdata ?? []).indexOf(selected) : -1;
+    const look = { mode: "markers", marker: { symbol: "circle-open", size: 21, color, line: { width: 1.5 } } };
+    const inert = { hoverinfo: "skip", showlegend: false, cliponaxis: false };
+    return at < 0 ? [] : [{ ...look, ...inert, x: [x[at]], y: [y[at]], xaxis, yaxis }];
+  });
 }
 
 function listen(store, plot) {

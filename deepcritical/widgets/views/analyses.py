@@ -62,7 +62,9 @@ def _hypothesis(state: ResearchState, inquiry: Inquiry, verdict: Verdict) -> Jso
         "figures": list(_figures(verdict)),
         "delta": _delta(verdict),
         "notes": [[title, items] for title, items in notes.items() if items],
-        "studies": [[row.finding_id, row.study + " (excluded)" * (row.use == "excluded")] for row in verdict.rows],
+        "studies": [
+            [row.finding_id, row.study + " (excluded)" * (row.use == "excluded")] for row in verdict.rows
+        ],
         "edits": [{"id": edit.id, "text": _edit(edit, studies)} for edit in state.edits_of(inquiry)],
         "cells": [_cell(cell) for cell in inquiry.cells],
     }
@@ -71,7 +73,11 @@ def _hypothesis(state: ResearchState, inquiry: Inquiry, verdict: Verdict) -> Jso
 def _figures(verdict: Verdict) -> Iterator[list[str]]:
     analysis, findings = verdict.analysis, f"of {count(len(verdict.rows), 'finding')}"
     if not (verdict.pooled and analysis):
-        yield ["Studies counted", str(sum(row.use in ("pooled", "counted") for row in verdict.rows)), findings]
+        yield [
+            "Studies counted",
+            str(sum(row.use in ("pooled", "counted") for row in verdict.rows)),
+            findings,
+        ]
         return
     yield ["Studies pooled", str(analysis.k), findings]
     if analysis.k > 1:
@@ -120,7 +126,11 @@ def _gene(gene: FusedDataset) -> Json:
         gene.protein or gene.symbol: [gene.function] if gene.function else [],
         f"Quality of the dossier: {gene.quality_score:.2f}": gene.fusion_metadata.get("explanation", []),
     }
-    return {"id": "gene", "label": f"Gene {gene.symbol}", "notes": [list(note) for note in notes.items() if note[1]]}
+    return {
+        "id": "gene",
+        "label": f"Gene {gene.symbol}",
+        "notes": [list(note) for note in notes.items() if note[1]],
+    }
 
 
 def _cell(cell: Cell) -> Json:
@@ -131,7 +141,9 @@ def _cell(cell: Cell) -> Json:
         "by": "Written by a model" if cell.author == "model" else "From a template",
         "code": cell.block.code,
         "outputs": [output for output in outputs if any(output.values())],
-        "repairs": [{name: _plain(attempt.get(name, "")) for name in ("code", "error")} for attempt in history],
+        "repairs": [
+            {name: _plain(attempt.get(name, "")) for name in ("code", "error")} for attempt in history
+        ],
         "failure": cell.result.failure,
     }
 
@@ -141,7 +153,10 @@ def _output(output: Json) -> Json:
     data = output.get("data", {})
     text = _plain(output.get("text") or output.get("traceback") or data.get("text/plain", ""))
     if svg := data.get("image/svg+xml"):
-        return {"text": text, "image": f"data:image/svg+xml;base64,{base64.b64encode(''.join(svg).encode()).decode()}"}
+        return {
+            "text": text,
+            "image": f"data:image/svg+xml;base64,{base64.b64encode(''.join(svg).encode()).decode()}",
+        }
     if png := data.get("image/png"):
         return {"text": text, "image": f"data:image/png;base64,{png}"}
     return {"text": text}

@@ -25,7 +25,8 @@ def card(inquiry: Inquiry) -> Json:
         "verdict": verdict and _verdict(verdict),
         "stances": {stance: stances[stance] for stance in get_args(Stance)},
         "hits": len(inquiry.hits),
-        "read": len(inquiry.papers_with("finding", "no finding", "rejected")),
+        "read": len(inquiry.papers_with("finding", "no finding", "rejected", "unreadable")),
+        "off_topic": len(inquiry.papers_with("off topic")),
         "unread": len(inquiry.papers_with("unread", "queued")),
     }
 

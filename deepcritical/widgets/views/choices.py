@@ -17,7 +17,10 @@ def form(settings: Settings, files: Mapping[Kind, Mapping[str, str]], *, typed_k
     return {
         "options": settings.model_dump(include={"engine", "mode", "max_hypotheses", *LIMITS}),
         "examples": list(SAMPLE_QUESTIONS),
-        "sources": [*([name, wording.source(name)] for name in get_args(SourceName)), [SAMPLE, "Sample library"]],
+        "sources": [
+            *([name, wording.source(name)] for name in get_args(SourceName)),
+            [SAMPLE, "Sample library"],
+        ],
         "chosen": [*settings.services, *[SAMPLE] * (SAMPLE in settings.library)],
         "files": {
             kind: [{"path": path, "name": Path(path).name, "detail": detail} for path, detail in held.items()]

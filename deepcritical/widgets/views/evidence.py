@@ -14,7 +14,9 @@ MOST_CHARACTERS = 240
 def evidence(state: ResearchState) -> Json:
     searched = [("", state.background), *((inquiry.id, inquiry.searches) for inquiry in state.inquiries)]
     return {
-        "rows": [row for rows in (_findings, _hits) for inquiry in state.inquiries for row in rows(state, inquiry)],
+        "rows": [
+            row for rows in (_findings, _hits) for inquiry in state.inquiries for row in rows(state, inquiry)
+        ],
         "searches": [
             search.model_dump(include={"query", "retrieved", "error"})
             | {"hypothesis": hypothesis, "source": wording.source(search.source).removeprefix("the ")}
@@ -32,12 +34,16 @@ def _findings(state: ResearchState, inquiry: Inquiry) -> Iterator[Json]:
     verdict, edits = inquiry.verdict, state.edits_of(inquiry)
     uses = {row.finding_id: row for row in verdict.rows} if verdict else {}
     analysis = verdict.analysis if verdict else None
-    effects = {each.finding_id: _effect(each, analysis.measure) for each in analysis.effects} if analysis else {}
+    effects = (
+        {each.finding_id: _effect(each, analysis.measure) for each in analysis.effects} if analysis else {}
+    )
     touched = {edit.finding_id for edit in edits}
     for finding, row in zip(inquiry.findings, edited(state.study_table(inquiry), edits), strict=True):
         use = uses.get(finding.id)
         yield (
-            _row(finding.id, inquiry, state.papers[finding.paper_id], finding.quote, use.use if use else "read")
+            _row(
+                finding.id, inquiry, state.papers[finding.paper_id], finding.quote, use.use if use else "read"
+            )
             | {"stance": (use or row).stance, "design": row.design, "edited": finding.id in touched}
             | effects.get(finding.id, {})
         )
@@ -67,7 +73,10 @@ def _row(row_id: str, inquiry: Inquiry, paper: Paper, quote: str, use: str) -> J
 
 def _effect(effect: Effect, measure: Measure) -> Json:
     estimate = readable(measure, effect.yi)
-    return {"estimate": estimate, "effect": [f"{wording.symbol(measure)} {printed(estimate)}", effect.limits(measure)]}
+    return {
+        "estimate": estimate,
+        "effect": [f"{wording.symbol(measure)} {printed(estimate)}", effect.limits(measure)],
+    }
 
 
 def _short(text: str) -> str:

@@ -31,7 +31,10 @@ _JUDGMENTS: dict[str, list[Any]] = {
     "risk_of_bias": list(get_args(RiskOfBias)),
     "directness": list(get_args(Directness)),
     "design": list(get_args(Design)),
-    "measure": [["", "Not stated"], *([name, MEASURE_NAMES[name].capitalize()] for name in get_args(Measure))],
+    "measure": [
+        ["", "Not stated"],
+        *([name, MEASURE_NAMES[name].capitalize()] for name in get_args(Measure)),
+    ],
 }
 _WORDS = {"sd": "SD", "ci": "CI", "n": "N", "r": "r", "treatment": "in treatment", "control": "in control"}
 _INTEGRITY = {"unchecked": "Not checked for retraction.", "clear": "No retraction was found."}
@@ -66,7 +69,9 @@ def segments(text: str, marks: list[Mark]) -> list[list[str]]:
 def _paper(paper: Paper, marks: list[Mark]) -> Json:
     authors = "; ".join(paper.authors[:3]) + " et al" * (len(paper.authors) > 3)
     return {
-        "citation": " · ".join(str(part) for part in (authors, paper.journal, paper.year) if part),
+        "citation": " · ".join(
+            str(part) for part in (authors, paper.journal, authors and paper.year) if part
+        ),
         "link": paper.link,
         "segments": segments(paper.text, marks),
         "notes": [paper.integrity.notice or _INTEGRITY.get(paper.integrity.status, ""), paper.note],
@@ -80,16 +85,22 @@ def _finding(state: ResearchState, inquiry: Inquiry, finding: Finding) -> Json:
     spans = [*((number.span, "number") for number in finding.numbers.values()), (finding.span, "quote")]
     marks = [(span.start, span.end, kind) for span, kind in spans if span and span.source == paper.text_hash]
     uses = inquiry.verdict.rows if inquiry.verdict else []
-    turned = ["the numbers are of the opposite event"] * row.inverted + ["the arms are the other way round"] * row.swapped
+    turned = ["the numbers are of the opposite event"] * row.inverted + [
+        "the arms are the other way round"
+    ] * row.swapped
     view = _paper(paper, marks)
     return view | {
         "reason": next((use.reason for use in uses if use.finding_id == finding.id), ""),
         "notes": [*view["notes"], finding.left_out, *(f"As printed, {each}." for each in turned)],
         "excluded": bool(row.excluded),
         "judgments": [
-            _control(name, getattr(row, name) or "") | {"choices": choices} for name, choices in _JUDGMENTS.items()
+            _control(name, getattr(row, name) or "") | {"choices": choices}
+            for name, choices in _JUDGMENTS.items()
         ],
-        "numbers": [_control(name, getattr(row, name)) | {"read": getattr(read, name)} for name in get_args(NumberName)],
+        "numbers": [
+            _control(name, getattr(row, name)) | {"read": getattr(read, name)}
+            for name in get_args(NumberName)
+        ],
     }
 
 

@@ -4,6 +4,7 @@ from markupsafe import Markup
 
 from deepcritical import report
 from deepcritical.run import Run
+from deepcritical.widgets.views.status import phase
 
 _FRAME = Markup('<div class="dc-saved">{}<p><small>{}</small></p></div>')
 
@@ -14,7 +15,8 @@ def summary(run: Run | None) -> dict[str, str]:
         invitation = "Run this cell to open the DeepCritical panel."
         return {"text/plain": invitation, "text/html": str(_FRAME.format("", invitation))}
     state = run.state
-    place = f"{'The run was under way. It' if run.running else 'The report'} is in {run.folder.name}."
+    standing = "was still under way" if run.running else f"is {phase(run)}"
+    place = f"The run {standing}. Its folder is {run.folder.name}."
     verdicts = [
         f"{each.id} {each.verdict.verdict if each.verdict else 'not decided'}: {each.hypothesis.statement}"
         for each in state.inquiries

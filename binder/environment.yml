@@ -1,0 +1,6 @@
+name: deepcritical
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
