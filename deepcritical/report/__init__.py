@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from deepcritical.report.publishing import export, publish, warm_up
     from deepcritical.report.references import csl
     from deepcritical.report.schema import summary
+    from deepcritical.report.study_tables import read_table
     from deepcritical.report.verification import verify
     from deepcritical.report.views import body_html, summary_html
 
@@ -20,6 +21,7 @@ __all__ = [
     "export",
     "publish",
     "read_style",
+    "read_table",
     "summary",
     "summary_html",
     "verdict_cell",
@@ -34,6 +36,7 @@ _MODULES = {
     "export": "publishing",
     "publish": "publishing",
     "read_style": "citations",
+    "read_table": "study_tables",
     "summary": "schema",
     "summary_html": "views",
     "verdict_cell": "cells",

@@ -81,7 +81,8 @@ class _Checker:
         self._entries = {
             entry.id: entry for each in section.inquiries for entry in evidence.entries(state, each)
         }
-        cells = [cell for holder in (*section.inquiries, *state.data_analyses) for cell in holder.cells]
+        cells = [cell for inquiry in section.inquiries for cell in inquiry.cells]
+        cells += [cell for analysis in state.data_analyses for cell in analysis.cells]
         computed = [brief.question, brief.assembled, *brief.verdicts, *(cell.result.output for cell in cells)]
         self._computed = CITATION.sub("", "\n".join(computed))
         self._given = " ".join([self._computed, *brief.findings.values()])

@@ -131,6 +131,10 @@ class Bibliography:
             text += " **Expression of concern.**"
         if paper.preprint:
             text += " Preprint."
+        if _from_a_sheet(paper):
+            text += f" {markup.escape(credit(paper))}"
+        elif not (paper.link or paper.authors or paper.journal):
+            text += f" Record {markup.escape(paper.id)}."
         if paper.link:
             printed = paper.link in rendered or (paper.doi and paper.doi in rendered)
             text += f" {markup.link('Link' if printed else _address(paper), paper.link)}"
@@ -145,13 +149,18 @@ def _address(paper: Paper) -> str:
     return f"PMID {paper.pmid}" if paper.pmid and not paper.doi else paper.link
 
 
+def _from_a_sheet(paper: Paper) -> bool:
+    """An extraction sheet gives only a name such as "Wang 2020", and says where its figures are from."""
+    return bool(paper.rows) and not paper.authors and paper.source == "library"
+
+
 def _item(paper: Paper) -> dict[str, Any]:
     item = {name: value for name, value in csl(paper).items() if name not in ("abstract", "note", "custom")}
     item = {"title": f"Untitled record {paper.id}", "title-short": paper.label} | item
-    if paper.rows and not paper.authors and paper.source == "library":
-        # An extraction sheet gives only a name such as "Wang 2020", and says where its figures are from.
+    if _from_a_sheet(paper):
         name = paper.title.removesuffix(f" {paper.year}").removesuffix(f" ({paper.year})")
-        item |= {"author": [{"literal": name}], "title": credit(paper).removesuffix(".")}
+        item["author"] = [{"literal": name}]
+        del item["title"]
     return {name: _cleaned(value) for name, value in item.items()}
 
 

@@ -11,10 +11,10 @@ from deepcritical.report import markup, templating, wording
 from deepcritical.report.checking import CITATION, UNCITED
 from deepcritical.report.citations import Bibliography
 from deepcritical.report.figures import Figure
-from deepcritical.report.formats.blocks import KEY
+from deepcritical.report.formats import blocks
 from deepcritical.report.markup import Markdown
 
-_NUMBER_COLUMNS = {"Size", "Records", "Matched", "Retrieved", "Weight"}
+_NUMBER_COLUMN = re.compile(r"Size|Matched|Retrieved|Weight|H\d+")
 _MARKS = re.compile(f"({CITATION.pattern.replace('(', '(?:')}|{re.escape(UNCITED)})")
 
 
@@ -41,7 +41,7 @@ class Composer:
             {
                 "cell_type": "code",
                 "id": id,
-                "metadata": {KEY: {"title": title, **about}},
+                "metadata": {blocks.KEY: {"title": title, **about}},
                 "source": source,
                 "outputs": [
                     each | count if each["output_type"] == "execute_result" else each for each in outputs
@@ -57,7 +57,7 @@ class Composer:
             self.markdown(figure.id, f"*The {markup.escape(figure.title)} could not be drawn.*")
             return
         self.code(figure.id, wording.upfirst(figure.title), figure.code, [drawn], only_draws=True)
-        self.markdown(f"{figure.id}-caption", f"{self._numbered('Figure')} {markup.escape(figure.caption)}")
+        self._caption(figure.id, figure.caption)
 
     def ran(self, id: str, cell: Cell) -> None:
         """A cell that ran during the research, with the outputs that it gave."""
@@ -73,6 +73,10 @@ class Composer:
         if cell.result.exit_code:
             # With this tag, "Run All" goes on past the error.
             self.cells[-1]["metadata"]["tags"] = ["raises-exception"]
+        elif alts := [
+            block.alt for block in blocks.outputs(self.cells[-1]) if isinstance(block, blocks.Picture)
+        ]:
+            self._caption(id, wording.sentence(alts[-1].partition("\n")[0] or title))
 
     def resolve_citations(self, style: bytes) -> Bibliography:
         """Number the papers in the order in which they are cited, and print each citation in the style."""
@@ -93,6 +97,9 @@ class Composer:
             )
         return bibliography
 
+    def _caption(self, id: str, text: str) -> None:
+        self.markdown(f"{id}-caption", f"{self._numbered('Figure')} {markup.escape(text)}")
+
     def _numbered(self, kind: str) -> str:
         self._numbers[kind] += 1
         return f"**{kind} {self._numbers[kind]}.**"
@@ -103,9 +110,9 @@ class Composer:
         if not rows:
             return Markdown()
         columns = [column for column in rows[0] if any(row[column] for row in rows)]
-        lines = [
+        lines: list[list[str]] = [
             [markup.escape(column) for column in columns],
-            ["--:" if column in _NUMBER_COLUMNS else ":--" for column in columns],
+            ["--:" if _NUMBER_COLUMN.fullmatch(column) else ":--" for column in columns],
             *([_table_cell(row[column]) for column in columns] for row in rows),
         ]
         table = "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -1,5 +1,6 @@
 """Which findings a report shows, and in what role."""
 
+import textwrap
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import get_args
 from deepcritical.models import Appraisal, Finding, Inquiry, NumberName, Paper, ResearchState, RowUse, digest
 from deepcritical.report import wording
 
+_LONGEST_NAME = 60
 _SIDES = {
     "supports": "Quotes for",
     "contradicts": "Quotes against",
@@ -37,6 +39,13 @@ class Entry:
     @property
     def id(self) -> str:
         return self.finding.id
+
+    @property
+    def name(self) -> str:
+        """Where no author is known, the start of the title, cut between words."""
+        if self.paper.authors or " " not in self.paper.title[:_LONGEST_NAME]:
+            return self.paper.label
+        return textwrap.shorten(self.paper.title.removesuffix("."), _LONGEST_NAME, placeholder="…")
 
     @property
     def participants(self) -> int | None:

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 Resources = dict[str, Any]
 
 
-class _ReportExporter(Exporter):
+class ReportExporter(Exporter):
+    """Runs nbconvert's preprocessors, reads the notebook as blocks, and renders those."""
+
     suffix = ""
 
     @default("file_extension")
@@ -31,7 +33,7 @@ class _ReportExporter(Exporter):
         raise NotImplementedError
 
 
-class HTMLReportExporter(_ReportExporter):
+class HTMLReportExporter(ReportExporter):
     """One file with interactive plots and folded code, which makes no outside request."""
 
     export_from_notebook = "HTML (DeepCritical)"
@@ -44,7 +46,7 @@ class HTMLReportExporter(_ReportExporter):
         return html.render(document)
 
 
-class MarkdownReportExporter(_ReportExporter):
+class MarkdownReportExporter(ReportExporter):
     """Markdown, with a folder of figures."""
 
     export_from_notebook = "Markdown (DeepCritical)"
@@ -59,7 +61,7 @@ class MarkdownReportExporter(_ReportExporter):
         return text
 
 
-class PDFReportExporter(_ReportExporter):
+class PDFReportExporter(ReportExporter):
     """A typeset paper. It needs no LaTeX, pandoc or browser."""
 
     export_from_notebook = "PDF (DeepCritical)"

@@ -66,9 +66,9 @@ def results(state: ResearchState, inquiry: Inquiry) -> list[Figure]:
 
 
 def overview(state: ResearchState) -> list[Figure]:
-    """A map adds something only where a forest plot does not already show every study."""
+    """A map adds something only where there are findings that a forest plot cannot show."""
     shown = evidence.everything(state)
-    if len(shown) < 2 or (len(state.inquiries) == 1 and all(entry.row.use == "pooled" for entry in shown)):
+    if len(shown) < 2 or (len(state.inquiries) == 1 and all(entry.numbers for entry in shown)):
         return []
     code = _from_state("charts.evidence_map(state)", [each for each in state.inquiries if each.verdict])
     caption = "Evidence map: the findings for and against each hypothesis."
@@ -78,7 +78,9 @@ def overview(state: ResearchState) -> list[Figure]:
 def gene(state: ResearchState) -> list[Figure]:
     if not state.gene or not (state.gene.annotations or state.gene.expression_data):
         return []
-    caption = f"The dossier of {state.gene.symbol or state.gene.gene_id}."
+    caption = (
+        f"Expression and annotations of {state.gene.symbol or state.gene.gene_id}, as far as they were found."
+    )
     return [
         Figure(
             "gene-figure",

@@ -10,6 +10,7 @@ from deepcritical.report.references import credit
 from deepcritical.report.wording import count, day, listing
 from deepcritical.settings import SAMPLE
 
+NOT_COUNTED = "Finding not counted."
 _SET_ASIDE: dict[HitStatus, str] = {
     "off topic": "Off topic",
     "unread": "Relevant, but ranked below the reading limit",
@@ -36,7 +37,7 @@ def set_aside(inquiry: Inquiry) -> dict[str, int]:
     reasons.update({reason: len(inquiry.papers_with(status)) for status, reason in _SET_ASIDE.items()})
     for row in inquiry.verdict.rows if inquiry.verdict else []:
         if row.use in ("excluded", "context") and not row.by_user:
-            reasons[f"Finding not counted: {row.reason.rstrip('.')}"] += 1
+            reasons[f"{NOT_COUNTED} {row.reason.rstrip('.')}"] += 1
     return {reason: amount for reason, amount in reasons.items() if amount > 0}
 
 
@@ -48,14 +49,14 @@ def used_sample(state: ResearchState) -> bool:
 def limits(state: ResearchState) -> list[str]:
     papers = {entry.paper.id: entry.paper for entry in evidence.everything(state)}
     abstracts = sum(not (paper.body or paper.rows) for paper in papers.values())
+    which = "every paper" if abstracts == len(papers) else count(abstracts, "paper")
     cut = sum((record.matched or 0) > record.retrieved for _, record in searches(state))
     assessed = any(edit.field == "risk_of_bias" for edit in state.edits)
     found = [
         "This is not a systematic review: no protocol was registered, and no person screened the records.",
         f"Risk of bias was {'assessed only where the user entered it' if assessed else 'not assessed'}. "
         "Selective reporting and residual confounding were not assessed.",
-        f"Only the abstract was read of {'each paper' if abstracts == len(papers) else count(abstracts, 'paper')}, "
-        "and abstracts favour striking results." * bool(abstracts),
+        f"For {which}, only the abstract was read, and abstracts favour striking results." * bool(abstracts),
         f"In {count(cut, 'search')}, more records matched than were retrieved." * bool(cut),
         *state.warnings,
         *(f"A step failed: {error.message}" for error in state.errors),
@@ -129,11 +130,12 @@ def _notes(state: ResearchState) -> list[str]:
     findings = {entry.paper.id: entry.id for entry in evidence.everything(state)}
     for paper in papers:
         notes.setdefault(credit(paper), []).append(f"[@{findings.get(paper.id) or evidence.key(paper)}]")
-    return [
+    told = [
         wording.sentence(note) if len(cited) == len(papers) else f"{note.removesuffix('.')} {''.join(cited)}."
         for note, cited in notes.items()
         if note
     ]
+    return ["Notes on the sources:", *told] if told else []
 
 
 def _reading(state: ResearchState) -> list[str]:
@@ -144,7 +146,9 @@ def _reading(state: ResearchState) -> list[str]:
         roles.setdefault(model, []).append(role)
     models = "; ".join(f"{', '.join(jobs)}: {model}" for model, jobs in roles.items())
     engine = "Claude" if state.engine.name == "claude" else "the local engine"
-    limit = state.config.get("max_papers")
+    limit = any(inquiry.papers_with("unread") for inquiry in state.inquiries) and state.config.get(
+        "max_papers"
+    )
     written = state.draft and any(section.basis for section in state.draft.sections)
     return [
         f"Records were screened and read by {engine}{f' ({models})' if models else ''}"
@@ -168,7 +172,7 @@ def _deciding(state: ResearchState) -> list[str]:
         "Knapp–Hartung interval, or a normal interval for two studies. Where a common-effect model gave "
         "another verdict, the result is inconclusive." * ("pooled" in bases),
         "A hypothesis is supported when the interval excludes no effect in the predicted direction, and is "
-        "otherwise refuted when the interval excludes the smallest effect that matters. A result that is "
+        "otherwise refuted when the interval excludes the smallest effect that matters, δ. A result that is "
         "merely not significant refutes nothing." * bool(bases & {"pooled", "single study"}),
         "Without numbers to pool, each independent study that states a direction has one vote, stronger "
         "designs outrank weaker ones, and certainty is low at best." * ("qualitative" in bases),

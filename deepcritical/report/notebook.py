@@ -39,7 +39,7 @@ def build(state: ResearchState, style: bytes) -> Notebook:
 
 def _quote(entry: Entry) -> dict[str, str]:
     span = entry.finding.span
-    return {"study": entry.paper.label, "quote": entry.finding.quote, "place": span.place if span else ""}
+    return {"study": entry.name, "quote": entry.finding.quote, "place": span.place if span else ""}
 
 
 def _opening(report: Composer, state: ResearchState, text: dict[str, ReportSection]) -> None:

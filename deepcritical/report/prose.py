@@ -54,7 +54,7 @@ def standing(state: ResearchState, inquiry: Inquiry) -> str:
     verdict, found = inquiry.verdict, evidence.entries(state, inquiry)
     if verdict is None:
         return _answer(inquiry)
-    size = _size(verdict.pooled, inquiry.hypothesis.protocol, found) if verdict.pooled else ""
+    size = _size(verdict.pooled, _in_running_text(state, inquiry), found) if verdict.pooled else ""
     parts = [
         _answer(inquiry),
         verdict.reason,
@@ -81,17 +81,32 @@ def _cite(found: Iterable[Entry]) -> str:
     return "".join(f"[@{entry.id}]" for entry in found)
 
 
+def _in_running_text(state: ResearchState, inquiry: Inquiry) -> Protocol:
+    """A part that opened the statement keeps its capital, unless the word is seen to be no name."""
+    protocol = inquiry.hypothesis.protocol
+    seen = " ".join([state.question, *(finding.quote for finding in inquiry.findings)])
+    lowered = {
+        name: part[0].lower() + part[1:]
+        for name in ("population", "exposure", "comparator", "outcome")
+        if (part := getattr(protocol, name).strip())
+    }
+    return protocol.model_copy(
+        update={name: part for name, part in lowered.items() if part.split()[0] in seen}
+    )
+
+
 def _summarise(state: ResearchState, inquiry: Inquiry) -> list[str]:
     verdict, found = inquiry.verdict, evidence.entries(state, inquiry)
     opening = _answer(inquiry)
     if verdict is None:
         return [opening]
     if verdict.pooled and verdict.verdict == "supported" and "smaller than" not in verdict.reason:
-        body = [_size(verdict.pooled, inquiry.hypothesis.protocol, found)]
+        body = [_size(verdict.pooled, _in_running_text(state, inquiry), found)]
     else:
         body = [verdict.reason]
     if verdict.verdict == "inconclusive" or not verdict.pooled:
-        body += [_best_quote(found, "supports"), _best_quote(found, "contradicts"), _unread(inquiry)]
+        body += [_best_quote(inquiry, found, stance) for stance in ("supports", "contradicts")]
+        body.append(_unread(inquiry))
     return [opening, *body, *cautions(verdict, " ".join(body)), _failed(inquiry)]
 
 
@@ -103,12 +118,14 @@ def _answer(inquiry: Inquiry) -> str:
         return f"{subject} was not decided before the run ended."
     if verdict.verdict != "inconclusive":
         how = " by an effect the other way" if verdict.opposite else ""
+        if any("establish cause" in caveat for caveat in verdict.caveats):
+            how = f" as an association{how and ','}{how}"
         return f"{subject} is {verdict.verdict}{how}, with {verdict.certainty} certainty."
     leaning = {
         "for": ", though the evidence leans towards it",
         "against": ", though the evidence leans against it",
     }
-    return f"{subject} is neither supported nor refuted{leaning.get(verdict.leaning, '')}."
+    return f"{subject} is inconclusive{leaning.get(verdict.leaning, '')}."
 
 
 def _size(pooled: Pooled, protocol: Protocol, found: list[Entry]) -> str:
@@ -135,21 +152,25 @@ def _participants(found: list[Entry]) -> int | None:
     return sum(sizes) if whole and all(sizes) else None
 
 
-def _best_quote(found: list[Entry], stance: str) -> str:
+def _best_quote(inquiry: Inquiry, found: list[Entry], stance: str) -> str:
     candidates = [
         entry
         for entry in evidence.strongest(found)
         if entry.row.stance == stance and not (entry.tabulated or entry.excluded)
-        if len(entry.finding.quote) <= _LONGEST_QUOTE
+        if (entry.counts or entry.finding.directness == "direct")
+        and len(entry.finding.quote) <= _LONGEST_QUOTE
     ]
     if not candidates:
         return ""
-    best = next((entry for entry in candidates if entry.counts), candidates[0])
-    side = "For it" if stance == "supports" else "Against it"
+    suggesting = inquiry.hypothesis.suggested_by
+    best = min(candidates, key=lambda entry: (not entry.counts, entry.paper.id in suggesting))
     design = wording.DESIGNS[best.finding.design] if best.finding.design != "unknown" else "study"
-    setting = {"animal": " in animals", "cell": " in cells"}.get(best.finding.species, "")
-    aside = "" if best.counts else " that does not count towards the verdict"
-    return f"{side}, a {design}{setting}{aside} reports: {quoted(best.finding.quote)} {_cite([best])}."
+    setting = f" in {best.finding.species}s" * best.preclinical
+    source = f"a {design}{setting}{'' if best.counts else ', which is not counted,'}"
+    if best.paper.id in suggesting:
+        source = "the paper that suggested it"
+    side = "For it" if stance == "supports" else "Against it"
+    return f"{side}, {source} reports: {quoted(best.finding.quote)} {_cite([best])}."
 
 
 def _unread(inquiry: Inquiry) -> str:
@@ -171,12 +192,9 @@ def _introduce(state: ResearchState, inquiry: Inquiry) -> list[str]:
         "user": "was given by the user, and is tested as worded",
         "exploratory": f"is exploratory: it {drawn if sources else 'was proposed in the course of the run'}",
     }[hypothesis.origin]
-    rationale = sentence(hypothesis.rationale) if hypothesis.origin == "exploratory" else ""
-    return [
-        f"{inquiry.id}, {quoted(hypothesis.statement)}, {origin}.",
-        rationale,
-        _prediction(hypothesis.protocol),
-    ]
+    exploratory = hypothesis.origin == "exploratory"
+    detail = sentence(hypothesis.rationale) if exploratory else _prediction(_in_running_text(state, inquiry))
+    return [f"{inquiry.id}, {quoted(hypothesis.statement)}, {origin}.", detail]
 
 
 def _prediction(protocol: Protocol) -> str:
@@ -241,11 +259,13 @@ def _discuss(state: ResearchState, inquiry: Inquiry) -> list[str]:
     verdict, found = inquiry.verdict, evidence.entries(state, inquiry)
     if verdict is None:
         return [f"{inquiry.id} has no verdict, so nothing found for it so far should be taken as an answer."]
+    several = len(state.inquiries) > 1
+    name = f"{inquiry.id}, {quoted(inquiry.hypothesis.statement)}," if several else inquiry.id
     if verdict.basis == "no evidence":
-        absence = f"No direct test of {inquiry.id} was found. That is no evidence against it."
+        absence = f"No eligible test of {name} was found. That is no evidence against it."
         return [absence, *verdict.caveats, _failed(inquiry), _unread(inquiry)]
     return [
-        f"Certainty in the verdict on {inquiry.id} is provisionally {verdict.certainty}.",
+        f"Certainty in the verdict on {name} is provisionally {verdict.certainty}.",
         *map(_in_full, verdict.certainty_reasons),
         _dissent(verdict, found),
         *verdict.caveats,
@@ -266,11 +286,11 @@ def _dissent(verdict: Verdict, found: list[Entry]) -> str:
         both = backing and opposing
         return f"The studies disagree: {_names(backing)} for, {_names(opposing)} against." if both else ""
     other = opposing if verdict.verdict == "supported" else backing
-    return f"{_names(other)} point{'s' * (len(other) == 1)} the other way." if other else ""
+    return f"Taken alone, {_names(other)} would point to the other verdict." if other else ""
 
 
 def _names(found: list[Entry]) -> str:
-    if len(found) > 3 or not all(entry.paper.authors for entry in found):
+    if len(found) > 3 or not all(entry.paper.authors or entry.tabulated for entry in found):
         return f"{count(len(found), 'study')} {_cite(found)}"
     return listing(f"{entry.paper.label} {_cite([entry])}" for entry in found)
 
@@ -280,7 +300,7 @@ def _next_steps(state: ResearchState, inquiry: Inquiry) -> list[str]:
     if verdict is None:
         return [f"Resume the run to decide {inquiry.id}."]
     steps = [sentence(verdict.would_change)]
-    if verdict.verdict == "inconclusive" and hypothesis.data_requirements:
+    if verdict.verdict == "inconclusive" and not verdict.pooled and hypothesis.data_requirements:
         steps.append(f"Data needed: {'; '.join(need.rstrip('.') for need in hypothesis.data_requirements)}.")
     if unread := len(inquiry.papers_with("unread", "queued")):
         steps.append(f"A deeper search would start with the {count(unread, 'relevant paper')} left unread.")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import count
@@ -77,13 +77,14 @@ def convert(source: Notebook, format: str, folder: Path) -> tuple[str | bytes, d
 
     from deepcritical.report import exporters
 
-    exporter = {
+    kinds: dict[str, Callable[..., exporters.ReportExporter]] = {
         "html": exporters.HTMLReportExporter,
         "md": exporters.MarkdownReportExporter,
         "pdf": exporters.PDFReportExporter,
-    }[format](default_preprocessors=["nbconvert.preprocessors.TagRemovePreprocessor"])
-    resources = {"metadata": {"name": "report", "path": str(folder)}, "output_files_dir": FIGURES}
-    text, resources = exporter.from_notebook_node(nbformat.from_dict(source), resources)
+    }
+    exporter = kinds[format](default_preprocessors=["nbconvert.preprocessors.TagRemovePreprocessor"])
+    given = {"metadata": {"name": "report", "path": str(folder)}, "output_files_dir": FIGURES}
+    text, resources = exporter.from_notebook_node(nbformat.from_dict(source), given)
     return text, resources.get("outputs", {})
 
 

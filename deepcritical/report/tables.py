@@ -18,12 +18,11 @@ _TERMS_SHOWN = 15
 def summary_of_findings(state: ResearchState) -> Iterator[Row]:
     for inquiry in state.inquiries:
         verdict = inquiry.verdict
-        rated = verdict and verdict.basis != "no evidence"
         yield {
             "Hypothesis": named(inquiry),
             "Verdict": Markdown(f"**{verdict.verdict.capitalize()}**") if verdict else "Not decided",
             "Effect (95% CI)": effect(state, inquiry),
-            "Certainty": verdict.certainty.capitalize() if verdict and rated else "–",
+            "Certainty": verdict.certainty.capitalize() if verdict else "–",
             "Reason": reason(verdict) if verdict else "The run ended first.",
         }
 
@@ -40,7 +39,8 @@ def named(inquiry: Inquiry) -> str:
 def effect(state: ResearchState, inquiry: Inquiry) -> str:
     verdict = inquiry.verdict
     if verdict and verdict.pooled:
-        return f"{wording.effect(verdict.pooled)} in {wording.count(verdict.pooled.k, 'study')}"
+        event = " of the opposite event," * verdict.pooled.inverted
+        return f"{wording.effect(verdict.pooled)}{event} in {wording.count(verdict.pooled.k, 'study')}"
     counted = sum(entry.counts for entry in evidence.entries(state, inquiry))
     return f"Qualitative, from {wording.count(counted, 'study')}" if counted else "–"
 
@@ -55,7 +55,7 @@ def protocols(state: ResearchState) -> Iterator[Row]:
             "Comparator": protocol.comparator,
             "Outcome": ", ".join(filter(None, [protocol.outcome, protocol.time_point])),
             "Prediction": _prediction(protocol),
-            "Smallest effect that matters": _delta(protocol, inquiry.verdict),
+            "Effect that matters (δ)": _delta(protocol, inquiry.verdict),
             "Frozen on": wording.day(protocol.frozen_on) if protocol.frozen_on else "",
         }
 
@@ -73,9 +73,10 @@ def _delta(protocol: Protocol, verdict: Verdict | None) -> str:
 
 
 def set_aside(state: ResearchState) -> Iterator[Row]:
-    for inquiry in state.inquiries:
-        for reason, amount in methods.set_aside(inquiry).items():
-            yield {"Hypothesis": inquiry.id, "Reason": reason, "Records": f"{amount:,}"}
+    counts = {inquiry.id: methods.set_aside(inquiry) for inquiry in state.inquiries}
+    reasons = dict.fromkeys(reason for each in counts.values() for reason in each)
+    for reason in sorted(reasons, key=lambda reason: reason.startswith(methods.NOT_COUNTED)):
+        yield {"Reason": reason} | {id: f"{each.get(reason, 0):,}" for id, each in counts.items()}
 
 
 def edits(state: ResearchState) -> Iterator[Row]:
@@ -117,7 +118,7 @@ def studies(inquiry: Inquiry, found: list[Entry]) -> Iterator[Row]:
 
 
 def study(entry: Entry) -> Markdown:
-    name = escape(entry.paper.label)
+    name = escape(entry.name)
     return Markdown(f"{f'~~{name}~~' if entry.paper.integrity.struck else name} {cite(entry.id)}")
 
 
@@ -128,14 +129,15 @@ def _use(entry: Entry) -> str:
 
 
 def left_out(found: list[Entry]) -> Iterator[Row]:
+    """Studies that were left out for one reason share a row."""
+    groups: dict[tuple[str, str], list[Entry]] = {}
     for entry in found:
         if entry.row.use != "pooled" and (entry.finding.left_out or entry.numbers or not entry.counts):
-            reasons = dict.fromkeys(
-                map(wording.sentence, filter(None, [entry.row.reason, entry.finding.left_out]))
-            )
-            if reasons:
-                what = "Its numbers" if entry.counts else "The finding"
-                yield {"Study": study(entry), "Left out": what, "Why": " ".join(reasons)}
+            why = " ".join(map(wording.sentence, filter(None, [entry.row.reason, entry.finding.left_out])))
+            groups.setdefault(("Numbers" if entry.counts else "Finding", why), []).append(entry)
+    for (what, why), group in groups.items():
+        if why:
+            yield {"Studies": Markdown("; ".join(map(study, group))), "Left out": what, "Why": why}
 
 
 def annotations(state: ResearchState) -> Iterator[Row]:

@@ -9,7 +9,7 @@ import pytest
 from lxml import html
 from nbclient import NotebookClient
 
-from deepcritical import report
+from deepcritical import report, stats
 from deepcritical.errors import InputError
 from deepcritical.models import VERDICT_MIME, Edit, FusedDataset, GOAnnotation, ResearchState
 from deepcritical.report.schema import Report
@@ -143,6 +143,15 @@ def test_run_all_reproduces_the_outputs_after_a_move_and_follows_the_table(tmp_p
             each.data for each in after.get("outputs", [])
         ]
     assert again.outputs[0].data[VERDICT_MIME]["verdict"] != second.verdict.verdict
+
+
+@pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8"), (";", "cp1252"), ("\t", "utf-16")])
+def test_the_study_table_reads_back_as_a_spreadsheet_saves_it(delimiter, encoding, tmp_path):
+    publish(state := runs.pooled(), tmp_path)
+    path = tmp_path / "tables" / "H1.csv"
+    typed = path.read_text("utf-8-sig").replace("events_control", "Events control").replace(",rand", ", Rand")
+    path.write_text(f"{typed}Total,\n".replace(",", delimiter), encoding)
+    assert stats.from_frame(report.read_table(path)) == state.study_table(state.inquiries[0])
 
 
 def test_no_cell_of_the_study_table_is_a_formula(tmp_path):

@@ -128,6 +128,10 @@ def _code(cell: Node) -> Iterator[Block]:
     if cell["source"].strip():
         about = cell["metadata"].get(KEY, {})
         yield Code(cell["source"], about.get("title", ""), about.get("only_draws", False))
+    yield from outputs(cell)
+
+
+def outputs(cell: Node) -> Iterator[Block]:
     for output in cell["outputs"]:
         if output["output_type"] == "stream":
             yield Printout(_COLOURS.sub("", output["text"]).rstrip())
@@ -166,10 +170,13 @@ def _tables(source: str) -> Iterator[Prose]:
     """Only the words of an HTML output are kept, so nothing in it can run or fetch."""
     from lxml import html
 
-    for element in html.fromstring(f"<div>{source}</div>").iter("table", "p"):
+    page = html.fromstring(f"<div>{source}</div>")
+    for element in page.iter("br"):
+        element.text = "\n"
+    for element in page.iter("table", "p"):
         if element.tag == "p":
             if next(element.iterancestors("table"), None) is None:
-                yield Prose(markup.escape(element.text_content()))
+                yield Prose("<br>".join(map(markup.escape, element.text_content().strip().splitlines())))
         elif rows := [_row(row) for row in element.iter("tr")]:
             width = max(map(len, rows))
             rows.insert(1, ["---"] * width)

@@ -1,15 +1,16 @@
 """The state against the stored sources, and the study tables and verdicts against the state."""
 
-import io
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from deepcritical import stats
 from deepcritical.errors import InputError
 from deepcritical.models import Finding, Inquiry, Number, Paper, ResearchState, Span, digest
 from deepcritical.nlp import numerals
-from deepcritical.report.cells import table_file
+from deepcritical.report.cells import table_name
+from deepcritical.report.study_tables import read_table
 from deepcritical.report.verification.comparing import contrast, differences
 
 
@@ -79,33 +80,24 @@ def _is_printed(number: Number, text: str) -> bool:
 
 
 def _table(state: ResearchState, inquiry: Inquiry, folder: Path) -> Iterator[str]:
-    import pandas as pd
-
-    from deepcritical import stats
-
-    table = table_file(state, inquiry)
-    if not (path := folder / table.name).is_file():
-        yield f"{table.name} is missing."
+    name, expected = table_name(inquiry), state.study_table(inquiry)
+    if not (path := folder / name).is_file():
+        yield f"{name} is missing."
         return
     try:
-        found, expected = (
-            stats.from_frame(pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False))
-            for content in (path.read_bytes(), table.content)
-        )
+        found = stats.from_frame(read_table(path))
     except ValueError as error:
-        yield f"{table.name} cannot be read: {error}"
+        yield f"{name} cannot be read: {error}"
         return
     if len(found) != len(expected):
-        yield f"{table.name} has {len(found)} rows, but {inquiry.id} has {len(expected)} findings."
+        yield f"{name} has {len(found)} rows, but {inquiry.id} has {len(expected)} findings."
         return
     for number, (row, ours) in enumerate(zip(found, expected, strict=True), 2):
         for difference in differences(row.model_dump(), ours.model_dump()):
-            yield f"{table.name}, row {number} ({ours.study}): {difference}."
+            yield f"{name}, row {number} ({ours.study}): {difference}."
 
 
 def _verdict(state: ResearchState, inquiry: Inquiry) -> Iterator[str]:
-    from deepcritical import stats
-
     if inquiry.verdict is None:
         return
     place = f"state.json, the verdict on {inquiry.id}"

@@ -29,7 +29,8 @@
     room -= need
     sharing -= 1
   }
-  needs.map(need => if need <= room / sharing { need } else { calc.pow(need / 1cm, 0.4) * 1fr })
+  let short = calc.min(room / sharing, 3.4cm)
+  needs.map(need => if need <= short { need } else { calc.pow(need / 1cm, 0.45) * 1fr })
 }
 
 #let ruled(aligns, header, ..rows) = {
@@ -78,6 +79,8 @@
   show link: set text(fill: accent)
   show raw.where(block: true): set par(justify: false)
   show raw.where(block: true): set text(size: 7.5pt)
-  show raw.where(block: true): block.with(fill: luma(246), inset: 6pt, width: 100%)
+  show raw.where(block: true): code => block(
+    fill: luma(246), inset: 6pt, width: 100%, breakable: code.lines.len() > 30, code,
+  )
   body
 }
