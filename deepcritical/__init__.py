@@ -51,8 +51,9 @@ def __getattr__(name: str) -> Any:
         return import_module("deepcritical.models")
     if name not in _HOMES:
         raise AttributeError(f"module 'deepcritical' has no attribute {name!r}")
-    if _HOMES[name] == "run" and "ipykernel" in sys.modules:
-        load_ipython_extension(None)
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if name in ("start", "open_run", "research") and hasattr(shell, "kernel"):
+        load_ipython_extension(shell)
     return getattr(import_module(f"deepcritical.{_HOMES[name]}"), name)
 
 

@@ -1,18 +1,20 @@
 """Configuration: arguments, then `DEEPCRITICAL_*` variables and `.env`, then `deepcritical.toml`."""
 
+import codecs
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
 from pydantic import AliasChoices, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import (
     BaseSettings,
+    DotEnvSettingsSource,
+    InitSettingsSource,
     NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     SettingsError,
-    TomlConfigSettingsSource,
 )
 
 from deepcritical.errors import InputError
@@ -22,6 +24,7 @@ SourceName = Literal["pubmed", "biorxiv", "arxiv", "europepmc", "clinicaltrials"
 ModelRole = Literal["manager", "hypothesis", "search", "reader", "code", "writer"]
 Format = Literal["ipynb", "json", "html", "md", "pdf"]
 
+DOTENV, TOML = Path(".env"), Path("deepcritical.toml")
 SAMPLE = "sample"
 DEFAULT_SOURCES: tuple[SourceName, ...] = ("pubmed", "biorxiv", "arxiv")
 
@@ -67,9 +70,7 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(
         env_prefix="DEEPCRITICAL_",
-        env_file=".env",
         env_ignore_empty=True,
-        toml_file="deepcritical.toml",
         populate_by_name=True,
         extra="ignore",
     )
@@ -148,7 +149,7 @@ class Settings(BaseSettings):
 
     def __init__(self, **values: Any) -> None:
         try:
-            _refuse_unknown({name for name in values if not name.startswith("_")}, "")
+            _refuse_unknown(set(values), "")
             super().__init__(**values)
         except ValidationError as error:
             raise InputError(f"A setting is not valid. {'; '.join(explain(error))}.") from None
@@ -166,9 +167,10 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        toml = TomlConfigSettingsSource(settings_cls)
-        _refuse_unknown(set(toml.toml_data), " in deepcritical.toml")
-        return init_settings, env_settings, dotenv_settings, toml
+        dotenv = DotEnvSettingsSource(settings_cls, env_file=DOTENV, env_file_encoding=_encoding(DOTENV))
+        values = tomllib.loads(TOML.read_text(_encoding(TOML))) if TOML.is_file() else {}
+        _refuse_unknown(set(values), f" in {TOML}")
+        return init_settings, env_settings, dotenv, InitSettingsSource(settings_cls, values)
 
     @model_validator(mode="after")
     def _years_are_in_order(self) -> Self:
@@ -198,11 +200,13 @@ class Settings(BaseSettings):
         """A validated copy with some settings changed."""
         return Settings(**(dict(self) | changes))
 
-    def public(self) -> dict[str, Any]:
-        """The settings as JSON, without any secret."""
-        fields = type(self).model_fields
-        hidden = {name for name, field in fields.items() if SecretStr in get_args(field.annotation)}
-        return self.model_dump(mode="json", exclude=hidden)
+
+def _encoding(file: Path) -> str:
+    """Windows editors add a byte-order mark, and PowerShell writes UTF-16."""
+    data = file.read_bytes() if file.is_file() else b""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return "utf-8-sig" if data.decode(errors="ignore").encode() == data else "latin-1"
 
 
 def _refuse_unknown(names: set[str], where: str) -> None:

@@ -7,7 +7,3 @@ from dataclasses import dataclass
 class Controls:
     stopped: bool = False
     paused: bool = False
-    reviewing: bool = False
-    """Set by the manager while it waits for the user to approve the hypotheses."""
-    approved: list[str] | None = None
-    """The statements that the user wants tested instead."""

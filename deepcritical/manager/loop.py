@@ -101,7 +101,11 @@ class Manager:
         """Choose the next round's tasks. A reasoner that offers none cannot skip what is required."""
         self._budget.check()
         choice = await self._ask(self._reasoner.select, AgentSelectionPlan())
-        tasks = admissible(choice.tasks, self.state) or outstanding(self.state)
+        required = outstanding(self.state)
+        # After a stall the reasoner's own choices no longer go before the work that is required.
+        keys = {task.key for task in required}
+        first = [*(task for task in choice.tasks if task.key in keys), *required] if self.state.stalls else []
+        tasks = admissible([*first, *choice.tasks], self.state) or required
         if tasks:
             self.state.pending = tasks
             self.state.budget = self._budget.status(self.state.budget.iterations + 1)
@@ -130,7 +134,9 @@ class Manager:
 
     async def _perform(self, task: AgentTask, view: ResearchState) -> str:
         """Run one task and apply its result. A fault costs this task alone, unless no task could succeed."""
-        self._say("task_started", f"{task.key.capitalize()}: {task.query}", agent=task.agent_name)
+        self._say(
+            "task_started", f"{task.hypothesis_id}: {task.query}".removeprefix(": "), agent=task.agent_name
+        )
         started = time.monotonic()
         try:
             result = await self._agents[task.agent_name].run(task, view)
@@ -213,22 +219,18 @@ class Manager:
 
     async def _wait_for_user(self) -> None:
         state, controls = self.state, self._controls
-        reviewing = state.review and state.parsed is not None
-        if not reviewing and not controls.paused:
-            return
-        controls.reviewing, state.status = reviewing, ExecutionStatus.PAUSED
-        self._say(
-            *(("review", "Review the hypotheses, then approve them.") if reviewing else ("paused", "Paused."))
-        )
+        if state.review and state.parsed:
+            await self._hold("review", "Review the hypotheses, then approve them.", lambda: state.review)
+        if controls.paused:
+            await self._hold("paused", "Paused.", lambda: controls.paused)
+
+    async def _hold(self, why: str, message: str, holds: Callable[[], bool]) -> None:
+        self.state.status = ExecutionStatus.PAUSED
+        self._say(why, message)
         with self._budget.paused():
-            while controls.reviewing or controls.paused:
+            while holds():
                 await asyncio.sleep(POLL_SECONDS)
-        state.status = ExecutionStatus.RUNNING
-        if reviewing:
-            state.review = False
-        if reviewing and controls.approved is not None:
-            state.given = controls.approved
-            state.inquiries = [i for i in state.inquiries if i.hypothesis.statement in controls.approved]
+        self.state.status = ExecutionStatus.RUNNING
         self._say("resumed", "Going on.")
 
     async def _ask(self, judge: Callable[[Overview], Awaitable[T]], otherwise: T) -> T:

@@ -73,7 +73,7 @@ class Run:
 
     @property
     def reviewing(self) -> bool:
-        return self.running and self._worker.controls.reviewing
+        return self.running and self.state.review and self.state.status == ExecutionStatus.PAUSED
 
     @property
     def verdicts(self) -> "pd.DataFrame":
@@ -168,7 +168,11 @@ class Run:
         approved = None if hypotheses is None else inputs.statements(hypotheses)
         if approved == []:
             raise InputError("Keep at least one hypothesis, or stop the run.")
-        self._worker.controls.approved, self._worker.controls.reviewing = approved, False
+        state = self.state
+        if approved:
+            state.given = approved
+            state.inquiries = [i for i in state.inquiries if i.hypothesis.statement in approved]
+        state.review = False
 
     def note(self, text: str) -> None:
         """Tell the manager something. It reads notes before each round."""
@@ -262,9 +266,15 @@ class Run:
     def _editing(self, message: str) -> Iterator[None]:
         with self._writing():
             with self._changing:
+                earlier = self.state.edits
                 yield
                 settle(self.state)
-                self._worker.folder.save(self.state)
+                try:
+                    self._worker.folder.save(self.state)
+                except OSError:
+                    self.state.edits = earlier
+                    settle(self.state)
+                    raise
                 self._unpublished = True
             self._worker.say("edited", message)
             with self._publishing:  # Edits that queue up here share one rewrite.
@@ -338,7 +348,9 @@ def open_run(folder: str | Path, **options: Any) -> Run:
 
 def _begin(state: ResearchState, settings: Settings, out: str | Path | None, tables: dict[str, bytes]) -> Run:
     settings = inputs.pinned(settings)
-    if not (settings.services or settings.library or settings.mcp_config or tables or state.reused):
+    if not any(
+        [settings.services, settings.library, settings.gaf, settings.mcp_config, tables, state.reused]
+    ):
         raise InputError('There is nothing to search. Name a source or a library, such as library "sample".')
     library = _open_library(settings)
     folder = RunFolder.create(out, state.question, settings)

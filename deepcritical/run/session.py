@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 
-from deepcritical import nlp
+from deepcritical import kernel, nlp
 from deepcritical.agents import Workbench
 from deepcritical.library import Library
 from deepcritical.manager import Allowance, Controls, Manager
@@ -36,14 +36,20 @@ async def conduct(
         "rag": rag.server(settings, library),
         "viz": viz.server(),
     }
+
+    def say(message: str) -> None:
+        emit(AgentEvent(type="progress", data={"message": message}))
+
     async with (
         aclosing(make_reasoner(settings, budget, journal, emit)) as reasoner,
         Registry(servers, settings) as tools,
     ):
         state.engine = reasoner.engine
         warming = asyncio.create_task(tools.call(ToolRequest(tool_name="warm_kernel")))
+        if state.data_files and reasoner.writes_code:
+            say((await asyncio.to_thread(kernel.sandbox_status, settings)).message)
         bench = Workbench(settings, reasoner, tools, emit, folder.path)
-        with nlp.progress(lambda message: emit(AgentEvent(type="progress", data={"message": message}))):
+        with nlp.progress(say):
             await Manager(state, bench, budget, controls, save).run()
         warming.cancel()
         with suppress(asyncio.CancelledError):

@@ -53,7 +53,7 @@ def server(settings: Settings) -> MCPServer:
         except (InputError, SourceError) as error:
             raise ToolError(str(error)) from None
 
-    tools = MCPServer("search", lifespan=lifespan, log_level="WARNING")
+    tools = MCPServer("search", lifespan=lifespan, log_level=None)
     for name in settings.services:
         tools.add_tool(_searcher(client, name), f"search_{name}", description=f"Search {_COVERAGE[name]}")
     if settings.services:

@@ -7,7 +7,7 @@ from deepcritical.charts import Chart, Figure
 
 
 def server() -> MCPServer:
-    tools = MCPServer("viz")
+    tools = MCPServer("viz", log_level=None)
 
     @tools.tool()
     def draw_chart(chart: Chart) -> Figure:

@@ -37,8 +37,8 @@ def _degree(word: str | None) -> Sense:
     senses: dict[Sense, str] = {
         "increase": f"{_MORE}|positively",
         "decrease": f"{_LESS}|negatively|inversely",
-        "better": f"better|improved|superior|more effective|{_GOOD}",
-        "worse": "worse|poorer|poor|inferior|less effective|harmful|bad",
+        "better": f"better|improved|superior|more effective|positive|{_GOOD}",
+        "worse": "worse|poorer|poor|inferior|less effective|negative|harmful|bad",
     }
     return next((sense for sense, words in senses.items() if re.fullmatch(words, word)), "any")
 
@@ -97,8 +97,11 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[dict[str, str]], _Clause]]] = [
         _passive,
     ),
     (  # X has no effect on Y
-        _pattern(r"(?P<x>.+?) (?:has|have|had) (?:(?P<no>no)|an?y?) (?:\w+ )?(?:effect|impact) on (?P<y>.+)"),
-        lambda p: _Clause(p["x"], p["y"], "any"),
+        _pattern(
+            r"(?P<x>.+?) (?:has|have|had) (?:(?P<no>no)|an?y?) (?:(?P<degree>\w+) )?"
+            r"(?:effect|impact) on (?P<y>.+)"
+        ),
+        lambda p: _Clause(p["x"], p["y"], _degree(p["degree"])),
     ),
     (  # People with X have a higher Y
         _pattern(
@@ -136,7 +139,8 @@ _CLINICAL = _pattern(
 )
 _PRECLINICAL = _pattern(
     r"\b(?:mouse|mice|murine|rats?|rodents?|animals?|zebrafish|drosophila|flies|elegans|worms?|yeast|in vitro"
-    r"|cells?|cellular|neurons?|genes?|expression|signall?ing|knockout|pathway|receptors?)\b"
+    r"|cells?|cellular|neurons?|genes?|expression|signall?ing|knockout|pathway|receptors?"
+    r"|autophagy|apoptosis|kinases?|proteins?|mitochondri\w+|deletion|overexpression|transcription\w*)\b"
 )
 
 

@@ -104,6 +104,8 @@ def main_verb(clause: str, *, bare: bool = False) -> Verb | None:
         base = _PRESENT.get(form) or (None if bare else PAST.get(form))
         if base is None or before in _BEFORE_A_NOUN or (bare and form != base):
             continue
+        if base in _ALSO_NOUNS and base != "result" and re.match(r" (?:in|of)\b", clause[word.end() :]):
+            continue
         agrees = bare or form != base or is_plural(before) or before in ("not", "can", "may", "will")
         doubt = (word is words[-1]) + (base in _ALSO_NOUNS) + 2 * (form not in _PRESENT) + 3 * (not agrees)
         candidates.append((doubt, Verb(base, word.start(), word.end())))
