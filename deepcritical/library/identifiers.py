@@ -14,7 +14,7 @@ _REGISTRY = re.compile(
 
 def find_doi(text: str) -> str:
     """Bare and lower case."""
-    if not (found := _DOI.search(unquote(text).replace("\\_", "_"))):
+    if not (found := _DOI.search(unquote(text[:2000]).replace("\\_", "_"))):
         return ""
     doi = re.sub(r"&\w+=.*", "", found[0]).lower().rstrip(".,;")
     return doi.rstrip(")]") if doi.count(")") + doi.count("]") > doi.count("(") + doi.count("[") else doi
@@ -22,7 +22,9 @@ def find_doi(text: str) -> str:
 
 def find_pmid(text: str) -> str:
     text = re.sub(r"(?<=\d)[,. ](?=\d{3}\b)", "", text)  # A spreadsheet may have grouped its digits.
-    found = re.fullmatch(r"(?:.*(?:pubmed[a-z.]*/|pmid:? ?))?([1-9]\d{0,8})(?:\.0|/)?", text.strip().lower())
+    found = re.fullmatch(
+        r"(?:.*(?:pubmed[a-z.]*/|pmid:? ?))?([1-9]\d{0,8})(?:\.0|/)?", text[:200].strip().lower()
+    )
     return found[1] if found else ""
 
 

@@ -5,15 +5,16 @@ import hashlib
 import os
 import secrets
 import zipfile
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from deepcritical.library import files
 from deepcritical.library.decoding import load
+from deepcritical.library.formats.fields import Contents
 from deepcritical.library.search import passages
 from deepcritical.library.search.bm25 import Postings, count_terms
 from deepcritical.library.search.passages import Passage
@@ -41,27 +42,23 @@ def shelve(file: Path, home: Path) -> Shelf:
     stored = home / "library" / f"{key.hexdigest()[:32]}.npz"
     with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return _restore(stored)
-    contents = files.parse(data, file.name)
-    shelf = index(contents.papers, contents.problems)
+    shelf = _index(files.parse(data, file.name))
     with contextlib.suppress(OSError):  # Without a cache, the file is only read again next time.
         _store(shelf, stored)
     return shelf
 
 
-def index(papers: list[Paper], problems: Iterable[str] = ()) -> Shelf:
-    cuts = [passages.split(paper) for paper in papers]
-    texts = (
-        passages.wording(paper, passage) for paper, cut in zip(papers, cuts, strict=True) for passage in cut
-    )
-    catalogue = Catalogue.model_construct(papers=papers, problems=list(problems), passages=cuts)
-    return Shelf(catalogue, count_terms(texts))
+def _index(contents: Contents) -> Shelf:
+    cuts = [passages.split(paper) for paper in contents.papers]
+    postings = count_terms(chain.from_iterable(map(passages.wordings, contents.papers, cuts)))
+    return Shelf(Catalogue(papers=contents.papers, problems=contents.problems, passages=cuts), postings)
 
 
 @cache
 def _readers_version() -> bytes:
     """Any change to the code that reads or stems makes the stored shelves stale."""
     package = Path(__file__).parents[1]
-    sources = (file for part in ("library", "nlp", "jats") for file in package.glob(f"{part}/**/*.py"))
+    sources = (file for part in ("library/**/*", "nlp/*", "jats") for file in package.glob(f"{part}.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(sources))).digest()
 
 

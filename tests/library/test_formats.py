@@ -183,6 +183,11 @@ def test_lists_of_authors(written, names):
     assert split_authors([written]) == names
 
 
+def test_a_lone_author_with_a_long_name_stays_one_person():
+    for text in ("TY  - JOUR\nTI  - T\nAU  - {}\nER  -", '{{"title": "T", "authors": ["{}"]}}'):
+        assert read(text.format("Vega Ruiz, Ana Luz")).papers[0].authors == ["Vega Ruiz, Ana Luz"]
+
+
 def pdf(*pages):
     from matplotlib.backends.backend_pdf import PdfPages
     from matplotlib.figure import Figure

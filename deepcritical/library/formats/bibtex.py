@@ -10,6 +10,7 @@ from bibtexparser.model import Block, Entry, ParsingFailedBlock
 from pylatexenc.latex2text import LatexNodes2Text
 
 from deepcritical.library.formats.fields import Contents, by_meaning, meaning
+from deepcritical.library.formats.names import one_each
 
 # It warns of each broken entry, which is reported as a problem of the file instead.
 logging.getLogger("bibtexparser").setLevel(logging.ERROR)
@@ -57,14 +58,14 @@ def _entry(block: Block) -> Entry | None:
 
 def _values(key: str, value: str) -> list[str]:
     if key == "author":
-        return [*map(_name, _names(value)), ""]
+        return one_each([*map(_name, _names(value))])
     return [re.sub(r"[{}\\]", "", value) if key in _VERBATIM else _unicode(value)]
 
 
 def _names(value: str) -> list[str]:
     """Split at "and", except inside braces."""
     names = [""]
-    for part in re.split(r"\s+and\s+", value, flags=re.IGNORECASE):
+    for part in re.split(" and ", " ".join(value.split()), flags=re.IGNORECASE):
         if names[-1].count("{") > names[-1].count("}"):
             names[-1] += f" and {part}"
         else:
@@ -78,7 +79,7 @@ def _name(name: str) -> str:
 
 
 def _unicode(text: str) -> str:
-    """Only macros are converted. Exports leave %, $ and ~ bare, where LaTeX would lose the text after them."""
+    """Only macros are converted. Exports leave %, $ and ~ bare, and LaTeX would lose text there."""
     text = _MATHS.sub(lambda maths: maths[1] if re.search(r"[\\_^<>]", maths[1]) else maths[0], text)
     text = _MACRO.sub(lambda macro: _character(macro[0]), text)
     return unicodedata.normalize("NFC", text.replace("---", "—").replace("--", "–"))

@@ -159,7 +159,7 @@ def _dates(fields: Fields, text: dict[str, str]) -> list[str]:
 
 def _pages(text: dict[str, str]) -> str:
     ends = dict.fromkeys(text[name] for name in ("first_page", "last_page") if name in text)
-    pages = re.sub(r"\s*[-–—]+\s*", "-", text.get("pages") or "-".join(ends))
+    pages = re.sub(r" ?[-–—]+ ?", "-", text.get("pages") or "-".join(ends))
     return pages if re.search(r"\d|^[ivxlc-]+$", pages) else ""
 
 

@@ -22,6 +22,11 @@ def split_authors(values: list[str]) -> list[str]:
     return [_family_first(name) for name in tidy if not _NOBODY.fullmatch(name)]
 
 
+def one_each(names: list[str]) -> list[str]:
+    """Mark names that a format has parted already, so that a lone "Vega Ruiz, Ana Luz" stays one person."""
+    return [";".join(names) + ";"]
+
+
 def _is_initials(text: str) -> bool:
     return text.isupper() and bool(_INITIALS.fullmatch(text)) and (len(text) <= 3 or "." in text)
 

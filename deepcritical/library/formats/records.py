@@ -8,6 +8,7 @@ from deepcritical.errors import InputError
 from deepcritical.library import limits
 from deepcritical.library.decoding import without_controls
 from deepcritical.library.formats.fields import Contents, by_meaning, meaning
+from deepcritical.library.formats.names import one_each
 from deepcritical.library.tables.grids import Grid, cell_text
 from deepcritical.library.tables.sheets import read_sheet
 from deepcritical.library.tables.studies import holds_studies
@@ -109,6 +110,8 @@ def _add(contents: Contents, record: Any, where: str) -> None:
     except RecursionError:
         contents.problems.append(f"{where} is nested more than {limits.NESTING} deep, and was left out.")
     else:
+        if isinstance(record.get("author") or record.get("authors"), list):
+            fields["authors"] = one_each(fields.get("authors", []))
         contents.add(fields, where)
 
 

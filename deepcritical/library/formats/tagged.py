@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from deepcritical.library.formats.fields import Contents
+from deepcritical.library.formats.names import one_each
 
 Tags = dict[str, list[str]]
 
@@ -145,22 +146,28 @@ def read_tagged(text: str, name: str, dialect: Dialect) -> Contents:
 def _records(text: str, dialect: Dialect) -> Iterator[tuple[int, Tags]]:
     """A record ends at its end mark, or where the next one plainly starts."""
     tags: Tags = defaultdict(list)
-    start, tag, previous = 0, "", ""
-    for number, line in enumerate(text.split("\n"), start=1):
-        if found := dialect.line.match(line.replace("\u00a0", " ")):
-            tag = found[1]
-            if tags and ("ER" in tags or _opens(tag, tags, dialect, after_gap=not previous.strip())):
-                yield from _unless_stray(start, tags)
-                tags = defaultdict(list)
-            start = start if tags else number
-            tags[tag].append(found[2].strip())
-        elif tag and line.strip():
-            if tag in dialect.lists:
-                tags[tag].append(line.strip())
-            else:
-                tags[tag][-1] += " " + line.strip()
-        previous = line
+    start, after_gap = 0, False
+    for number, tag, lines in _entries(text, dialect):
+        if tags and ("ER" in tags or _opens(tag, tags, dialect, after_gap)):
+            yield from _unless_stray(start, tags)
+            tags = defaultdict(list)
+        start = start if tags else number
+        tags[tag] += lines if tag in dialect.lists else [" ".join(lines).strip()]
+        after_gap = len(lines) > 1 and not lines[-1]
     yield from _unless_stray(start, tags)
+
+
+def _entries(text: str, dialect: Dialect) -> Iterator[tuple[int, str, list[str]]]:
+    """Each tag with its line number, and the lines that run on from it."""
+    entry: tuple[int, str, list[str]] = (0, "", [])
+    for number, line in enumerate(text.replace("\u00a0", " ").split("\n"), start=1):
+        if found := dialect.line.match(line):
+            if entry[1]:
+                yield entry
+            entry = (number, found[1], [found[2].strip()])
+        else:
+            entry[2].append(line.strip())
+    yield entry
 
 
 def _opens(tag: str, tags: Tags, dialect: Dialect, after_gap: bool) -> bool:
@@ -180,7 +187,8 @@ def _fields(tags: Tags, dialect: Dialect) -> Tags:
     for name, preferred in dialect.fields.items():
         present = [values for tag in preferred.split() if any(values := tags.get(tag, []))]
         chosen = present if name in (*_ADDED_UP, "year") else present[:1]
-        fields[name] = [value for values in chosen for value in values]
+        fields[name] = [value for values in chosen for value in values if value]
+    fields["authors"] = one_each(fields["authors"])
     fields["notes"] = ["\n".join(fields.get("notes", []))]
     if dialect is MEDLINE:
         cited = " ".join(tags.get("UIN", []) + tags.get("UOF", []))

@@ -40,10 +40,28 @@ def split(paper: Paper) -> list[Passage]:
     return passages or [Passage(0, min(len(text), ABSTRACT_LENGTH), "Title")]
 
 
-def wording(paper: Paper, passage: Passage) -> str:
-    """What is indexed and embedded: a passage means little without its paper's title."""
-    text = paper.text[passage.start : passage.end]
-    return " ".join((text if passage.section == "Title" else f"{paper.title} {text}").split())
+def wordings(paper: Paper, passages: list[Passage]) -> list[str]:
+    """What is indexed: a passage means little without its paper's title."""
+    text = paper.text
+    return [
+        text[:end] if section == "Title" else f"{paper.title} {text[start:end]}"
+        for start, end, section in passages
+    ]
+
+
+def gist(paper: Paper, passage: Passage, weights: dict[str, float]) -> str:
+    """The title and the two sentences that say most of the query.
+
+    The models judge this better than they judge the whole passage, and three times as fast.
+    """
+    text = "" if passage.section == "Title" else paper.text[passage.start : passage.end]
+    sentences = [text[start:end] for start, end in nlp.sentences(text)]
+    opening = paper.title or " ".join(sentences[:1])
+    sentences = sentences if paper.title else sentences[1:]
+    said = [sum(weights.get(stem, 0) for stem in set(nlp.stems(sentence))) for sentence in sentences]
+    # Between equals the later wins: conclusions come last.
+    best = sorted(sorted(range(len(sentences)), key=lambda at: (said[at], at))[-2:])
+    return " ".join(" ".join([opening, *(sentences[at] for at in best)]).split())[:_GIST_LENGTH]
 
 
 def _sections(text: str, start: int) -> Iterator[Passage]:
@@ -66,18 +84,3 @@ def _pack(text: str, start: int, end: int, section: str, length: int) -> Iterato
         if index + 1 == len(pieces) or pieces[index + 1][1] - pieces[first][0] > length:
             yield Passage(start + pieces[first][0], start + right, section)
             first = index + 1
-
-
-def gist(paper: Paper, passage: Passage, weights: dict[str, float]) -> str:
-    """The title and the two sentences that say most of the query.
-
-    The models judge this better than they judge the whole passage, and three times as fast.
-    """
-    text = "" if passage.section == "Title" else paper.text[passage.start : passage.end]
-    sentences = [text[start:end] for start, end in nlp.sentences(text)]
-    opening = paper.title or " ".join(sentences[:1])
-    sentences = sentences if paper.title else sentences[1:]
-    said = [sum(weights.get(stem, 0) for stem in set(nlp.stems(sentence))) for sentence in sentences]
-    # Between equals the later wins: conclusions come last.
-    best = sorted(sorted(range(len(sentences)), key=lambda at: (said[at], at))[-2:])
-    return " ".join(" ".join([opening, *(sentences[at] for at in best)]).split())[:_GIST_LENGTH]

@@ -139,13 +139,14 @@ def _weights(query: str) -> dict[str, float]:
 
 
 def _best_passage(paper: Paper, weights: dict[str, float]) -> Candidate:
-    def candidate(passage: Passage) -> Candidate:
-        counts = Counter(nlp.stems(passages.wording(paper, passage)))
+    def candidate(passage: Passage, wording: str) -> Candidate:
+        counts = Counter(nlp.stems(wording))
         length = counts.total() / _USUAL_LENGTH
         held = sum(weight * saturation(counts[stem], length) for stem, weight in weights.items())
         return Candidate(paper, passage, held / (sum(weights.values()) or 1))
 
-    return max(map(candidate, passages.split(paper)), key=lambda found: found.words)
+    cut = passages.split(paper)
+    return max(map(candidate, cut, passages.wordings(paper, cut)), key=lambda found: found.words)
 
 
 def _sheet_score(row: Comparison, asked: set[str], cosine: float) -> float:

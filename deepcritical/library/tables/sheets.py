@@ -9,7 +9,7 @@ from deepcritical.library.identifiers import find_doi, find_pmid, find_registry_
 from deepcritical.library.tables.columns import BINARY, CONTINUOUS, CORRELATION, INTERVAL, PROPORTION
 from deepcritical.library.tables.grids import Grid, cell_text
 from deepcritical.library.tables.studies import Entry, read_entries
-from deepcritical.models import Comparison, Number, NumberName, Paper, SheetRow
+from deepcritical.models import Comparison, Number, NumberName, Paper, SheetRow, Span
 
 _RESULTS = {
     BINARY: "{events_treatment} of {total_treatment} with {intervention}, "
@@ -68,10 +68,20 @@ def _paper(entries: list[Entry], file: str) -> Paper:
         body="\n\n".join(text for text, _ in written),
         note=f"Figures from {said.get('credit', file).rstrip('.')}.",
     )
-    start = len(paper.title) + 2
+    source, start = paper.text_hash, len(paper.title) + 2
     for entry, (text, offsets) in zip(entries, written, strict=True):
-        moved = {name: (start + left, start + right) for name, (left, right) in offsets.items()}
-        paper.rows.append(_row(paper, entry, moved))
+        places = entry.places | {"quote": f"row {entry.row_number}"}
+        spans = {
+            name: Span(
+                source=source,
+                start=start + left,
+                end=start + right,
+                text=text[left:right],
+                place=places[name],
+            )
+            for name, (left, right) in offsets.items()
+        }
+        paper.rows.append(_row(entry, spans))
         start += len(text) + 2
     return paper
 
@@ -101,7 +111,7 @@ def _write_out(entry: Entry) -> tuple[str, Offsets]:
     return text + context, offsets
 
 
-def _row(paper: Paper, entry: Entry, offsets: Offsets) -> SheetRow:
+def _row(entry: Entry, spans: dict[str, Span]) -> SheetRow:
     row = entry.row
     return SheetRow(
         population=entry.descriptions.get("population", ""),
@@ -112,10 +122,10 @@ def _row(paper: Paper, entry: Entry, offsets: Offsets) -> SheetRow:
         design=row.design,
         species=row.species if "species" in entry.descriptions else "human",
         measure=row.measure,
-        quote=paper.span(*offsets["quote"], f"row {entry.row_number}"),
+        quote=spans["quote"],
         numbers={
-            cast(NumberName, name): Number(value=value, span=paper.span(*offsets[name], entry.places[name]))
+            cast(NumberName, name): Number(value=value, span=spans[name])
             for name, value in entry.numbers.items()
-            if name in offsets
+            if name in spans
         },
     )
