@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks import labelled
 from deepcritical import nlp, stats
-from deepcritical.errors import ReasonerError
+from deepcritical.errors import DeepCriticalError, ReasonerError
 from deepcritical.manager import Allowance
 from deepcritical.models import Finding, Hypothesis, Paper, Protocol, Reading, StudyRow
 from deepcritical.nlp import numerals
@@ -155,4 +155,7 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    try:
+        asyncio.run(main())
+    except DeepCriticalError as error:
+        raise SystemExit(str(error)) from None

@@ -3,6 +3,5 @@
 from deepcritical.reasoning.grounding.findings import from_row, ground
 from deepcritical.reasoning.grounding.quotes import Ungrounded
 from deepcritical.reasoning.grounding.sections import Section, section_at, sections
-from deepcritical.reasoning.grounding.sets import usable
 
-__all__ = ["Section", "Ungrounded", "from_row", "ground", "section_at", "sections", "usable"]
+__all__ = ["Section", "Ungrounded", "from_row", "ground", "section_at", "sections"]
