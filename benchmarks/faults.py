@@ -78,7 +78,8 @@ def footprint() -> str:
     gc.collect()
     process = psutil.Process()
     megabytes = process.memory_info().rss / 2**20
-    return f"{len(process.children(recursive=True))} kernels, {threading.active_count()} threads, {megabytes:.0f} MB"
+    kernels = len(process.children(recursive=True))
+    return f"{kernels} kernels, {threading.active_count()} threads, {megabytes:.0f} MB"
 
 
 def main() -> None:

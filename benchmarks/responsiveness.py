@@ -21,9 +21,10 @@ manager.shutdown_kernel(now=True)
 TWICE = """
 import sys, time
 import deepcritical as dc
+question = "Does internet-based therapy reduce depression?"
 for _ in range(2):
     started = time.perf_counter()
-    dc.research("Does internet-based therapy reduce depression?", library=sys.argv[1], sources="none", engine="local")
+    dc.research(question, library=sys.argv[1], sources="none", engine="local")
     print(time.perf_counter() - started)
 """
 

@@ -95,7 +95,7 @@ class Settings(BaseSettings):
     max_tokens: int = Field(default=1_000_000, ge=1)
     max_dollars: float | None = Field(default=None, gt=0)
     max_seconds: float = Field(default=1800, gt=0)
-    concurrency: int = Field(default=16, ge=1)
+    concurrency: int = Field(default=64, ge=1)
 
     # What is searched
     sources: Annotated[list[SourceName] | None, NoDecode, BeforeValidator(_source_names)] = None

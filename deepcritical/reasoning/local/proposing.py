@@ -79,8 +79,11 @@ def _scored(statement: str, paper: Paper, nearness: float, words: dict[str, set[
         proposal.protocol = proposal.protocol.model_copy(update={"species": "any"})
         proposal.data_requirements = [_data_needed(proposal.protocol)]
     proposal.suggested_by = [paper.id]
-    also = f"Other background papers that name both its parts: {others}."
-    proposal.rationale = f"Stated in “{paper.title.rstrip('.') or paper.label}”. {also}"
+    also = {0: "no other paper", 1: "one other paper"}.get(others, f"{others} other papers")
+    proposal.rationale = (
+        f"The claim is made in “{paper.title.rstrip('.') or paper.label}”, and {also} in the background "
+        f"reading {'deal' if others > 1 else 'deals'} with the same subject."
+    )
     return proposal
 
 
