@@ -4,6 +4,7 @@ import re
 from importlib.resources import files
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+_STYLES = ("theme", "controls", "marks", "frame", "form", "status", "hypotheses", "evidence", "analysis")
 
 
 def script() -> str:
@@ -12,7 +13,7 @@ def script() -> str:
 
     def add(name: str) -> None:
         if name not in modules:
-            source = _read(name)
+            source = _read("scripts", name)
             for needed in _IMPORT.findall(source):
                 add(needed)
             modules[name] = _IMPORT.sub("", source)
@@ -22,12 +23,12 @@ def script() -> str:
 
 
 def style() -> str:
-    return "\n".join(map(_read, ("theme.css", "frame.css", "results.css")))
+    return "\n".join(_read("styles", f"{name}.css") for name in _STYLES)
 
 
 def plotly() -> bytes:
     return (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
 
 
-def _read(name: str) -> str:
-    return (files(__package__) / "static" / name).read_text(encoding="utf-8")
+def _read(folder: str, name: str) -> str:
+    return (files(__package__) / folder / name).read_text(encoding="utf-8")

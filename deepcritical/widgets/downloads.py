@@ -28,7 +28,8 @@ def _with_figures(markdown: Path) -> bytes:
         figure = markdown.parent / link[1]
         if not figure.is_file():
             return link[0]
-        return f"](data:{mimetypes.guess_type(figure)[0]};base64,{base64.b64encode(figure.read_bytes()).decode()})"
+        content = base64.b64encode(figure.read_bytes()).decode()
+        return f"](data:{mimetypes.guess_type(figure)[0]};base64,{content})"
 
     return _FIGURE.sub(embed, markdown.read_text(encoding="utf-8")).encode()
 

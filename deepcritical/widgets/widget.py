@@ -27,7 +27,7 @@ _RETRIES = 3
 
 
 class Panel(anywidget.AnyWidget):
-    """Only the small `view` is widget state. Tables, charts and the log travel as messages, which no notebook saves."""
+    """Only the small `view` is widget state. All else travels as messages, which no notebook saves."""
 
     _esm = assets.script()
     _css = assets.style()

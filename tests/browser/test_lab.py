@@ -113,7 +113,7 @@ def test_a_run_is_reviewed_paused_reloaded_stopped_and_resumed(notebook):
         panel = Panel(notebook, f"sources='none', max_hypotheses=1, anthropic_base_url={address!r}")
         panel.field("Anthropic API key").first.fill(KEY)
         panel.page.keyboard.press("Enter")
-        expect(panel.node).to_contain_text("Claude is available")
+        expect(panel.node).to_contain_text("Claude will run")
         upload = {"name": "fables.ris", "mimeType": "text/plain", "buffer": records.encode()}
         panel.find("input[data-kind=library]").set_input_files(upload)
         expect(panel.find(".dc-files").first).to_contain_text("4 records")

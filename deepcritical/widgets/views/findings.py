@@ -56,7 +56,7 @@ def source(state: ResearchState, hypothesis_id: str, row_id: str) -> Json:
 
 
 def segments(text: str, marks: list[Mark]) -> list[list[str]]:
-    """The text as pairs of kind and words. It is cut here because JavaScript counts characters differently."""
+    """The text as pairs of kind and words. It is cut here, as JavaScript counts offsets differently."""
     edges = [edge for start, end, _ in marks for edge in (start, end)] or [0]
     first, last = max(0, min(edges) - CONTEXT), min(len(text), max(edges) + CONTEXT)
     pieces = [

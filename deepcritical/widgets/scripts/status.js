@@ -60,9 +60,15 @@ function notices(store) {
         "Change the limits or the key",
         h(".fields", slider("Max rounds", options, "max_rounds", 5, 20), budgetFields(options)),
         key,
-        h(".actions", button("Go on with these", () => store.act("resume", { options }))),
+        h(
+          ".actions",
+          button("Go on with these", () => store.act("resume", { options })),
+        ),
       );
-      fill(stopped, notice("warn", h("p", reason, " What was found is kept, and Resume goes on from there."), change));
+      fill(
+        stopped,
+        notice("warn", h("p", reason, " What was found is kept, and Resume goes on from there."), change),
+      );
     },
   );
   store.watch(
@@ -77,15 +83,33 @@ function notices(store) {
 
 function progress(store) {
   const [agents, meters, plan] = [h("ol.agents", { "aria-label": "Agents" }), h(".meters"), h(".plan")];
-  const note = prompt("Note to the manager", "Send the manager a note", "Send", (text) => store.act("note", { text }));
-  const node = fold("progress", "Plan, log and budget", agents, meters, h(".work", plan, h(".stack", log(store), note)));
+  const note = prompt("Note to the manager", "Send the manager a note", "Send", (text) =>
+    store.act("note", { text }),
+  );
+  const node = fold(
+    "progress",
+    "Plan, log and budget",
+    agents,
+    meters,
+    h(".work", plan, h(".stack", log(store), note)),
+  );
   node.classList.add("dc-progress");
   const agent = (name, active) =>
     h("li", { "aria-current": active }, icon(active ? "spin" : "ring"), capital(name));
   const meter = ({ label, used, limit, share }) =>
-    h(".meter", h("span.label", label), h("span", h("strong", used), limit && h("span.hint", ` of ${limit}`)), bar(share));
+    h(
+      ".meter",
+      h("span.label", label),
+      h("span", h("strong", used), limit && h("span.hint", ` of ${limit}`)),
+      bar(share),
+    );
   const step = ([text, state]) =>
-    h("li", { "data-state": state }, icon(STEP_ICONS[state]), h("span", text, h("span.unseen", ` (${state})`)));
+    h(
+      "li",
+      { "data-state": state },
+      icon(STEP_ICONS[state]),
+      h("span", text, h("span.unseen", ` (${state})`)),
+    );
   store.watch(
     ({ run }) => [run?.agents ?? [], isLive(run)],
     (active, live) => fill(agents, live && AGENTS.map((name) => agent(name, active.includes(name)))),
@@ -97,7 +121,11 @@ function progress(store) {
   store.watch(
     ({ run }) => [run?.checklist ?? [], run?.plan ?? []],
     (steps, words) =>
-      fill(plan, h("ol.checklist", steps.map(step)), words.length > 0 && fold("plan", "The manager's plan", list(words))),
+      fill(
+        plan,
+        h("ol.checklist", steps.map(step)),
+        words.length > 0 && fold("plan", "The manager's plan", list(words)),
+      ),
   );
   store.watch(
     ({ run }) => [isLive(run), run?.phase === "reviewing"],

@@ -19,7 +19,8 @@ const screenOf = (state) => state.screen ?? (state.run ? "run" : "form");
 
 function masthead(store) {
   const [engine, menu] = [h("span.hint"), h(".actions")];
-  const go = (label, screen, glyph) => button(label, () => store.set({ screen, fault: "" }), { kind: "quiet", glyph, key: "go " + glyph });
+  const go = (label, screen, glyph) =>
+    button(label, () => store.set({ screen, fault: "" }), { kind: "quiet", glyph, key: "go " + glyph });
   store.watch(
     (state) => [screenOf(state), state.run?.engine],
     (screen, name) => {
@@ -38,12 +39,17 @@ function masthead(store) {
 function faults(store) {
   const node = h(".faults", { role: "alert" });
   const dismiss = { kind: "bare", glyph: "cross", "aria-label": "Dismiss" };
-  const busy = "Waiting for the kernel. If another cell is running, the panel answers when it ends; if the kernel was restarted, run this cell again.";
+  const busy =
+    "Waiting for the kernel. If another cell is running, the panel answers when it ends; if the kernel was restarted, run this cell again.";
   store.watch(
     (state) => [state.fault || state.trouble, state.waiting],
     (fault, waiting) => {
       const clear = () => store.set({ fault: "", trouble: "" });
-      fill(node, fault && notice("bad", h(".spread.top", h("p", fault), button("", clear, dismiss))), waiting && notice("warn", busy));
+      fill(
+        node,
+        fault && notice("bad", h(".spread.top", h("p", fault), button("", clear, dismiss))),
+        waiting && notice("warn", busy),
+      );
       if (store.state.fault) node.scrollIntoView({ block: "nearest" });
     },
   );
@@ -63,12 +69,23 @@ function results(store) {
   store.watch(
     (state) => [state.tab, { hypotheses: state.hypotheses.length, evidence: state.run?.findings }],
     (current, counts) => {
-      const tab = ([name, [label]]) => [name, [label, counts[name] > 0 && h("span.count", digits(counts[name]))]];
-      fill(strip, tablist("tabs", "Results", Object.entries(TABS).map(tab), current, (name) => store.set({ tab: name })));
+      const tab = ([name, [label]]) => [
+        name,
+        [label, counts[name] > 0 && h("span.count", digits(counts[name]))],
+      ];
+      fill(
+        strip,
+        tablist("tabs", "Results", Object.entries(TABS).map(tab), current, (name) =>
+          store.set({ tab: name }),
+        ),
+      );
     },
   );
   const ask = (question) => store.act("follow_up", { question });
-  const next = h("footer.next", prompt("Follow-up question", "Ask a follow-up question that reuses this evidence", "Ask", ask));
+  const next = h(
+    "footer.next",
+    prompt("Follow-up question", "Ask a follow-up question that reuses this evidence", "Ask", ask),
+  );
   store.watch(
     ({ run }) => [isLive(run), run?.phase === "reviewing"],
     (live, reviewing) => {
@@ -83,7 +100,9 @@ function followTheme(store, root, signal) {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const apply = () => {
     const { jpThemeLight, vscodeThemeKind } = document.body.dataset;
-    const dark = jpThemeLight ? jpThemeLight === "false" : (vscodeThemeKind?.includes("dark") ?? system.matches);
+    const dark = jpThemeLight
+      ? jpThemeLight === "false"
+      : (vscodeThemeKind?.includes("dark") ?? system.matches);
     root.dataset.theme = dark ? "dark" : "light";
     store.set({ dark });
   };

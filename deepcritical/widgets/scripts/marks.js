@@ -22,7 +22,9 @@ export function certaintyMark(certainty) {
 }
 
 export function badges(row) {
-  const alarm = { retracted: "Retracted", withdrawn: "Withdrawn", concern: "Expression of concern" }[row.integrity];
+  const alarm = { retracted: "Retracted", withdrawn: "Withdrawn", concern: "Expression of concern" }[
+    row.integrity
+  ];
   return h(
     "span.badges",
     alarm && h("span.badge", { "data-tone": "bad" }, icon("warning"), alarm),

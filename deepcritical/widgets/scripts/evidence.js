@@ -30,10 +30,14 @@ function matching(rows, { text, shown, hypothesis }) {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   const mentions = (row) => {
     const { study, title, quote, design, year, integrity } = row;
-    const said = [study, title, quote, design, year, integrity, row.preprint ? "preprint" : ""].join(" ").toLowerCase();
+    const said = [study, title, quote, design, year, integrity, row.preprint ? "preprint" : ""]
+      .join(" ")
+      .toLowerCase();
     return words.every((word) => said.includes(word));
   };
-  return rows.filter((row) => SHOWN[shown](row) && (!hypothesis || row.hypothesis === hypothesis) && mentions(row));
+  return rows.filter(
+    (row) => SHOWN[shown](row) && (!hypothesis || row.hypothesis === hypothesis) && mentions(row),
+  );
 }
 
 function sorted(rows, { by, sign }) {
@@ -61,7 +65,9 @@ export function evidenceTab(store) {
     (ids) => {
       if (!ids.includes(filter.hypothesis)) filter.hypothesis = "";
       const choose = (hypothesis) => change({ hypothesis });
-      const menu = select([["", "All hypotheses"], ...ids], filter.hypothesis, choose, { "aria-label": "Hypothesis" });
+      const menu = select([["", "All hypotheses"], ...ids], filter.hypothesis, choose, {
+        "aria-label": "Hypothesis",
+      });
       fill(hypotheses, ids.length > 1 && menu);
     },
   );
@@ -72,7 +78,9 @@ export function evidenceTab(store) {
     "aria-label": "Filter the evidence",
     oninput: (event) => change({ text: event.target.value }),
   });
-  const shown = select(Object.keys(SHOWN), filter.shown, (name) => change({ shown: name }), { "aria-label": "Show" });
+  const shown = select(Object.keys(SHOWN), filter.shown, (name) => change({ shown: name }), {
+    "aria-label": "Show",
+  });
   const toolbar = h(".toolbar", search, shown, hypotheses, total);
   return h(".stack", toolbar, h(".beside", table.node, inspector(store, "evidence"), searchLog(store)));
 }
@@ -86,22 +94,36 @@ function grid(store, filter, sort) {
   const heading = ([name, label]) => {
     const order = filter.by !== name ? "none" : filter.sign > 0 ? "ascending" : "descending";
     const arrow = order !== "none" && icon(filter.sign > 0 ? "up" : "down");
-    const control = h("button", { type: "button", "data-key": name, onclick: () => sort(name) }, label, arrow);
+    const control = h(
+      "button",
+      { type: "button", "data-key": name, onclick: () => sort(name) },
+      label,
+      arrow,
+    );
     return h(`.cell-${name}`, { role: "columnheader", "aria-sort": order }, control);
   };
   const line = (row, at) => {
     const cells = COLUMNS.map(([name, , draw]) => h(`.cell-${name}`, { role: "gridcell" }, draw(row)));
     const place = { id: `${prefix}-${at}`, style: `top:${at * ROW_HEIGHT}px;height:${ROW_HEIGHT}px` };
     const aria = { role: "row", "aria-rowindex": at + 2, "aria-selected": row.id === store.state.selected };
-    return h(".cells", { ...place, ...aria, "data-use": row.use, onclick: () => store.set({ selected: row.id }) }, cells);
+    return h(
+      ".cells",
+      { ...place, ...aria, "data-use": row.use, onclick: () => store.set({ selected: row.id }) },
+      cells,
+    );
   };
   const selected = () => rows.findIndex((row) => row.id === store.state.selected);
   const draw = () => {
     const top = Math.min(Math.floor(node.scrollTop / ROW_HEIGHT), rows.length - ROWS_IN_VIEW);
     const first = Math.max(0, top - ROWS_SPARE);
-    const lines = rows.slice(first, first + ROWS_IN_VIEW + 2 * ROWS_SPARE).map((row, at) => line(row, first + at));
+    const lines = rows
+      .slice(first, first + ROWS_IN_VIEW + 2 * ROWS_SPARE)
+      .map((row, at) => line(row, first + at));
     body.style.height = rows.length ? `${rows.length * ROW_HEIGHT}px` : "";
-    fill(body, rows.length ? lines : empty("No row matches. “Every hit” lists all that the searches returned."));
+    fill(
+      body,
+      rows.length ? lines : empty("No row matches. “Every hit” lists all that the searches returned."),
+    );
     node.setAttribute("aria-activedescendant", selected() < 0 ? "" : `${prefix}-${selected()}`);
   };
 
@@ -114,7 +136,10 @@ function grid(store, filter, sort) {
     if (!step || !rows.length) return;
     event.preventDefault();
     const at = Math.max(0, Math.min(rows.length - 1, selected() + step));
-    node.scrollTop = Math.max(Math.min(node.scrollTop, at * ROW_HEIGHT), (at + 1 - ROWS_IN_VIEW) * ROW_HEIGHT);
+    node.scrollTop = Math.max(
+      Math.min(node.scrollTop, at * ROW_HEIGHT),
+      (at + 1 - ROWS_IN_VIEW) * ROW_HEIGHT,
+    );
     store.set({ selected: rows[at].id });
   };
   store.watch((state) => [state.selected, state.tab], draw);
@@ -130,7 +155,9 @@ function grid(store, filter, sort) {
 function searchLog(store) {
   const node = h("div");
   const entry = ({ hypothesis, source, query, retrieved, error }) => {
-    const result = error ? h("span.failed", icon("warning"), ` Failed: ${error}`) : `${digits(retrieved)} retrieved`;
+    const result = error
+      ? h("span.failed", icon("warning"), ` Failed: ${error}`)
+      : `${digits(retrieved)} retrieved`;
     return [h("dt", `${hypothesis} ${source}`), h("dd", h("code", query), h("p.hint", result))];
   };
   store.watch(

@@ -29,7 +29,8 @@ async function evaluate(code) {
 export function chartCard(store, subjectOf) {
   const [switcher, studies, waiting, plot] = [h("div"), h("span"), h("div"), h(".plot", { role: "img" })];
   const node = h(".chart", { tabindex: -1 }, h(".spread", switcher, studies), waiting, h(".scroller", plot));
-  const chartsOf = (state) => (subjectOf(state)?.charts ?? []).map((key) => state.charts[key]).filter(Boolean);
+  const chartsOf = (state) =>
+    (subjectOf(state)?.charts ?? []).map((key) => state.charts[key]).filter(Boolean);
   const current = (state) => chartsOf(state).find(({ name }) => name === state.chart) ?? chartsOf(state)[0];
 
   const draw = async () => {
@@ -44,7 +45,12 @@ export function chartCard(store, subjectOf) {
       layout.font.family = getComputedStyle(plot).fontFamily;
       fill(waiting);
       plot.ariaLabel = chart.alt;
-      Plotly.react(plot, [...data, ...rings(data, store.state.selected, layout.font.color)], { ...layout, width: plot.offsetWidth }, { ...config, responsive: false });
+      Plotly.react(
+        plot,
+        [...data, ...rings(data, store.state.selected, layout.font.color)],
+        { ...layout, width: plot.offsetWidth },
+        { ...config, responsive: false },
+      );
       if (first) listen(store, plot);
     } catch (error) {
       fill(waiting, empty(`The chart could not be drawn (${error.message}). The report has a still copy.`));
@@ -54,7 +60,10 @@ export function chartCard(store, subjectOf) {
     (state) => [chartsOf(state).map(({ name }) => [name, name]), current(state)?.name],
     (names, name) => {
       node.hidden = !names.length;
-      fill(switcher, tablist("segments", "Chart", names, name, (chart) => store.set({ chart })));
+      fill(
+        switcher,
+        tablist("segments", "Chart", names, name, (chart) => store.set({ chart })),
+      );
     },
   );
   store.watch((state) => [current(state), state.dark, state.selected], draw);
@@ -63,7 +72,12 @@ export function chartCard(store, subjectOf) {
     (options, selected) => {
       const value = options.some(([id]) => id === selected) ? selected : "";
       const props = { "aria-label": "Open a study", "data-key": "study" };
-      const menu = select([["", "Click a study, or choose…"], ...options], value, (id) => store.set({ selected: id }), props);
+      const menu = select(
+        [["", "Click a study, or choose…"], ...options],
+        value,
+        (id) => store.set({ selected: id }),
+        props,
+      );
       fill(studies, options.length > 0 && menu);
     },
   );
@@ -76,7 +90,10 @@ export function chartCard(store, subjectOf) {
 function rings(traces, selected, color) {
   return traces.flatMap(({ customdata, x, y, xaxis, yaxis }) => {
     const at = selected ? (customdata ?? []).indexOf(selected) : -1;
-    const look = { mode: "markers", marker: { symbol: "circle-open", size: 21, color, line: { width: 1.5 } } };
+    const look = {
+      mode: "markers",
+      marker: { symbol: "circle-open", size: 21, color, line: { width: 1.5 } },
+    };
     const inert = { hoverinfo: "skip", showlegend: false, cliponaxis: false };
     return at < 0 ? [] : [{ ...look, ...inert, x: [x[at]], y: [y[at]], xaxis, yaxis }];
   });

@@ -46,14 +46,19 @@ function nodes(children) {
 export function fill(node, ...children) {
   const keyed = (key) => node.querySelector(`[data-key="${CSS.escape(key)}"]`);
   const focused = node.contains(document.activeElement) && document.activeElement.dataset.key;
-  const folds = [...node.querySelectorAll("summary[data-key]")].map((s) => [s.dataset.key, s.parentNode.open]);
+  const folds = [...node.querySelectorAll("summary[data-key]")].map((s) => [
+    s.dataset.key,
+    s.parentNode.open,
+  ]);
   node.replaceChildren(...nodes(children));
   for (const [key, open] of folds) keyed(key)?.parentNode.toggleAttribute("open", open);
   if (focused) keyed(focused)?.focus({ preventScroll: true });
 }
 
 export function icon(name) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  const [svg, path] = ["svg", "path"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
   svg.setAttribute("viewBox", "0 0 16 16");
   svg.setAttribute("class", `dc-icon dc-icon-${name}`);
   svg.setAttribute("aria-hidden", "true");
@@ -129,7 +134,11 @@ export function notice(tone, ...children) {
 }
 
 export const empty = (text) => h("p.empty", text);
-export const list = (items) => h("ul.list", items.map((item) => h("li", item)));
+export const list = (items) =>
+  h(
+    "ul.list",
+    items.map((item) => h("li", item)),
+  );
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const digits = (number) => number.toLocaleString("en");
 export const count = (number, one, many = `${one}s`) => `${digits(number)} ${number === 1 ? one : many}`;

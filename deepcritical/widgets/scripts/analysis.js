@@ -28,7 +28,8 @@ export function analysisTab(store) {
     region(
       (state) => [state.analyses.map(({ id, label }) => [id, label]), subjectOf(state)?.id],
       (items, id) => {
-        if (!items.length) return empty("Each verdict appears here, with its charts and the code that decided it.");
+        if (!items.length)
+          return empty("Each verdict appears here, with its charts and the code that decided it.");
         return items.length > 1 && tablist("segments", "Analysis of", items, id, choose);
       },
     ),
@@ -59,7 +60,12 @@ function verdictBanner(card, figures) {
     h("p.reason", verdict.reason),
     h(
       ".figures",
-      verdict.effect && figure(verdict.effect.name, h("span.estimate", verdict.effect.estimate), `95% CI ${verdict.effect.interval}`),
+      verdict.effect &&
+        figure(
+          verdict.effect.name,
+          h("span.estimate", verdict.effect.estimate),
+          `95% CI ${verdict.effect.interval}`,
+        ),
       figures.map((each) => figure(...each)),
       figure("Certainty", certaintyMark(verdict.certainty), "provisional"),
     ),
@@ -73,10 +79,20 @@ function deltaControl(store, { value, min, max, step, hint }, id) {
   const onchange = ({ target }) => {
     clearTimeout(settling);
     const edit = { hypothesis_id: id, field: "delta", value: target.value };
-    settling = setTimeout(async () => (await store.act("edit", edit)) || (box.value = range.value = value), SETTLE_MS);
+    settling = setTimeout(
+      async () => (await store.act("edit", edit)) || (box.value = range.value = value),
+      SETTLE_MS,
+    );
   };
   const oninput = () => (box.value = range.value);
-  const box = h("input.input", { type: "number", step: "any", value, "aria-label": label, "data-key": "delta", onchange });
+  const box = h("input.input", {
+    type: "number",
+    step: "any",
+    value,
+    "aria-label": label,
+    "data-key": "delta",
+    onchange,
+  });
   const track = { type: "range", min, max, step, "aria-label": `${label}, slider`, "data-key": "slider" };
   const range = h("input.range", { ...track, value, oninput, onchange });
   return h(".delta", h("div", h("strong", `${label} (δ)`), h("p.hint", hint)), range, box);
@@ -85,20 +101,36 @@ function deltaControl(store, { value, min, max, step, hint }, id) {
 function editList(store, edits) {
   const line = ({ id, text }) => {
     const undo = { kind: "quiet", glyph: "undo", key: id, "aria-label": `Undo: ${text}` };
-    return h("li.spread", h("span", text), button("Undo", () => store.act("undo", { edit_id: id }), undo));
+    return h(
+      "li.spread",
+      h("span", text),
+      button("Undo", () => store.act("undo", { edit_id: id }), undo),
+    );
   };
-  return edits.length > 0 && h(".edits", h("h4", "Your edits, which the report lists as yours"), h("ul", edits.map(line)));
+  return (
+    edits.length > 0 &&
+    h(".edits", h("h4", "Your edits, which the report lists as yours"), h("ul", edits.map(line)))
+  );
 }
 
 function noteColumns(_, notes) {
-  return h(".notes", notes.map(([title, items]) => h("div", h("h4", title), list(items))));
+  return h(
+    ".notes",
+    notes.map(([title, items]) => h("div", h("h4", title), list(items))),
+  );
 }
 
 function codeCell({ title, by, code, outputs, repairs, failure, open }, key) {
   const output = ({ text, image }) => (image ? h("img", { src: image, alt: text }) : h("pre.output", text));
   const repair = (attempt, at) =>
-    fold(`${key} ${at}`, `Attempt ${at + 1} failed`, h("pre.code", attempt.code), h("pre.output", attempt.error));
-  const repaired = repairs.length > 0 && h("span.badge", { "data-tone": "warn" }, count(repairs.length, "repair"));
+    fold(
+      `${key} ${at}`,
+      `Attempt ${at + 1} failed`,
+      h("pre.code", attempt.code),
+      h("pre.output", attempt.error),
+    );
+  const repaired =
+    repairs.length > 0 && h("span.badge", { "data-tone": "warn" }, count(repairs.length, "repair"));
   const node = fold(
     key,
     [`Code: ${title}`, h("span.badge", by), repaired],
@@ -116,8 +148,13 @@ function footer(store, card, live) {
   const take = async () => {
     const reply = await store.act("cell", { hypothesis_id: card.id });
     if (!reply) return;
-    const copied = await navigator.clipboard?.writeText(reply.value).then(() => true, () => false);
-    const how = copied ? "Copied. Paste it into a new cell and run it." : "Copy this into a new cell and run it.";
+    const copied = await navigator.clipboard?.writeText(reply.value).then(
+      () => true,
+      () => false,
+    );
+    const how = copied
+      ? "Copied. Paste it into a new cell and run it."
+      : "Copy this into a new cell and run it.";
     fill(taken, notice("good", how), h("pre.code.taken", reply.value));
   };
   const copy = card.verdict && button("Copy as a notebook cell", take, { glyph: "copy" });

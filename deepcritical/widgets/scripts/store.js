@@ -1,6 +1,7 @@
 // What one view of the panel knows, and its line to the kernel.
 
 const PATIENCE_MS = 3000;
+const KERNEL_GONE = "The kernel has ended. Run this cell again, and reopen the run from Earlier runs.";
 
 const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
@@ -48,12 +49,14 @@ export function createStore(model) {
   /** Resolves to `{ value, buffers }`, or to `{ error }` with a sentence. */
   function ask(command, args = {}, buffers = []) {
     const id = `${caller}-${++sent}`;
+    try {
+      model.send({ id, command, args }, undefined, buffers);
+    } catch {
+      return Promise.resolve({ error: KERNEL_GONE });
+    }
     // A kernel takes no message while it runs a cell, and the user should know why nothing happens.
     patience ??= setTimeout(() => set({ waiting: true }), PATIENCE_MS);
-    return new Promise((resolve) => {
-      calls.set(id, resolve);
-      model.send({ id, command, args }, undefined, buffers);
-    });
+    return new Promise((resolve) => calls.set(id, resolve));
   }
 
   /** As `ask`, but a fault is shown in the panel and gives null. */

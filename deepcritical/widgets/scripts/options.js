@@ -1,5 +1,5 @@
 // Controls for a run's settings, shared by the form and by a run that stopped short.
-import { button, field, fill, h, icon, select } from "./dom.js";
+import { button, field, fill, h, icon } from "./dom.js";
 
 export function slider(label, options, name, min, max) {
   const shown = h("output", options[name]);
@@ -8,15 +8,15 @@ export function slider(label, options, name, min, max) {
   return field([label, shown], h("input.range", { ...range, value: options[name] }));
 }
 
-export function choice(label, options, name, values) {
-  return field(label, select(values, options[name], (value) => (options[name] = value)));
-}
-
 export function budgetFields(options) {
   const limit = (label, name, unit, placeholder) => {
-    const oninput = ({ target }) => (options[name] = target.value === "" ? null : target.valueAsNumber * unit);
+    const oninput = ({ target }) =>
+      (options[name] = target.value === "" ? null : target.valueAsNumber * unit);
     const value = options[name] == null ? "" : options[name] / unit;
-    return field(label, h("input.input", { type: "number", min: 0, step: "any", value, placeholder, oninput }));
+    return field(
+      label,
+      h("input.input", { type: "number", min: 0, step: "any", value, placeholder, oninput }),
+    );
   };
   return [
     limit("Time limit, minutes", "max_seconds", 60),
@@ -40,7 +40,7 @@ export function keyField(store) {
     "aria-label": "Anthropic API key",
     onchange: send,
   });
-  const held = h("span.held", icon("check"), "The key is held in this kernel's memory, and is never saved.");
+  const held = h("span.held", icon("check"), "The key is in memory only, and is never saved.");
   const forget = button("Forget key", () => store.act("use_key", { key: "" }), { kind: "quiet" });
   store.watch(
     (state) => [state.form.key],

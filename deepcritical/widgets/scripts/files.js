@@ -45,7 +45,10 @@ export function filePicker(store, kind, title, hint) {
     event.stopPropagation();
     take([...event.dataTransfer.files]);
   };
-  const pick = button("Upload", () => input.click(), { glyph: "upload", "aria-label": `Upload ${kind} files` });
+  const pick = button("Upload", () => input.click(), {
+    glyph: "upload",
+    "aria-label": `Upload ${kind} files`,
+  });
   return h(
     ".drop",
     { ondrop, ondragover: (event) => event.preventDefault() },

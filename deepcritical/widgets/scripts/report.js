@@ -2,7 +2,14 @@
 import { button, empty, fill, h, list, notice } from "./dom.js";
 import { isLive } from "./status.js";
 
-const FORMATS = { pdf: "PDF", html: "HTML", md: "Markdown", ipynb: "Notebook", json: "JSON", zip: "Whole run" };
+const FORMATS = {
+  pdf: "PDF",
+  html: "HTML",
+  md: "Markdown",
+  ipynb: "Notebook",
+  json: "JSON",
+  zip: "Whole run",
+};
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 const THEME = {
   "--jp-content-font-color1": "--dc-ink",
@@ -34,9 +41,16 @@ function framed(html, theme) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
   }
   // Without this base, a citation's link would load JupyterLab's own address into the frame.
-  page.head.prepend(h("base", { href: "about:srcdoc" }), h("meta", { "http-equiv": "Content-Security-Policy", content: POLICY }));
+  page.head.prepend(
+    h("base", { href: "about:srcdoc" }),
+    h("meta", { "http-equiv": "Content-Security-Policy", content: POLICY }),
+  );
   const sandbox = "allow-popups allow-popups-to-escape-sandbox";
-  return h("iframe.report-frame", { title: "Report", sandbox, srcdoc: `<!doctype html>${page.documentElement.outerHTML}` });
+  return h("iframe.report-frame", {
+    title: "Report",
+    sandbox,
+    srcdoc: `<!doctype html>${page.documentElement.outerHTML}`,
+  });
 }
 
 export function reportTab(store) {
@@ -50,7 +64,11 @@ export function reportTab(store) {
   const downloads = Object.entries(FORMATS).map(([format, label]) =>
     button(label, () => download(store, format), { glyph: "download", "aria-label": `Download ${label}` }),
   );
-  const check = button("Verify", verify, { kind: "quiet", glyph: "check", title: "Check each quote and rerun each verdict" });
+  const check = button("Verify", verify, {
+    kind: "quiet",
+    glyph: "check",
+    title: "Check each quote and rerun each verdict",
+  });
   const tools = h(".spread", h(".actions", downloads), check);
   let wanted = null;
   store.watch(

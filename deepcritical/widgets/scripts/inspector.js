@@ -3,7 +3,12 @@ import { button, capital, field, fill, fold, h, icon, select } from "./dom.js";
 import { badges, stanceMark, verdictMark } from "./marks.js";
 
 export function inspector(store, tab) {
-  const [head, text, edits, outcome] = [h(".stack"), h(".source", { tabindex: 0 }), h(".stack"), h(".outcome")];
+  const [head, text, edits, outcome] = [
+    h(".stack"),
+    h(".source", { tabindex: 0 }),
+    h(".stack"),
+    h(".outcome"),
+  ];
   const node = h("aside.inspector", { "aria-label": "Source" }, head, text, edits, outcome);
   const chosen = (state) => state.tab === tab && state.evidence.rows.find((row) => row.id === state.selected);
   const close = () => {
@@ -29,13 +34,21 @@ export function inspector(store, tab) {
         fill(text, row.quote);
         fill(edits);
       }
-      const { value: source, error } = await store.ask("source", { hypothesis_id: row.hypothesis, row_id: row.id });
+      const { value: source, error } = await store.ask("source", {
+        hypothesis_id: row.hypothesis,
+        row_id: row.id,
+      });
       if (turn !== latest) return;
       if (error) return store.set({ fault: error });
       fill(head, title(row, source, close));
-      fill(edits, source.judgments && corrections(store, row, source));
+      // Replacing a field while it is typed in would store half a number.
+      if (!edits.querySelector(":focus[data-typing]"))
+        fill(edits, source.judgments && corrections(store, row, source));
       if (!fresh) return;
-      fill(text, source.segments.map(([kind, words]) => (kind ? h(`mark.${kind}`, words) : words)));
+      fill(
+        text,
+        source.segments.map(([kind, words]) => (kind ? h(`mark.${kind}`, words) : words)),
+      );
       text.scrollTop = (text.querySelector("mark")?.offsetTop ?? 0) - 48;
       if (tab === "analysis") head.scrollIntoView({ block: "nearest" });
     },
@@ -73,13 +86,26 @@ function corrections(store, row, source) {
   const edit = (name, value, reason = "") =>
     store.act("edit", { hypothesis_id: row.hypothesis, finding_id: row.id, field: name, value, reason });
   const judgment = ({ name, label, value, choices }) =>
-    field(label, select(choices, value, (chosen) => edit(name, chosen), { "data-key": name }));
+    field(
+      label,
+      select(choices, value, (chosen) => edit(name, chosen), { "data-key": name }),
+    );
   const number = ({ name, label, value, read }) => {
     const onchange = async ({ target }) => {
-      const done = target.validity.valid && (await edit(name, target.value === "" ? null : target.valueAsNumber));
+      target.removeAttribute("data-typing");
+      const done =
+        target.validity.valid && (await edit(name, target.value === "" ? null : target.valueAsNumber));
       if (!done) target.value = value ?? "";
     };
-    const input = h("input.input", { type: "number", step: "any", value, "data-key": name, onchange });
+    const oninput = ({ target }) => target.setAttribute("data-typing", "");
+    const input = h("input.input", {
+      type: "number",
+      step: "any",
+      value,
+      "data-key": name,
+      oninput,
+      onchange,
+    });
     return field(label, input, value !== read && (read === null ? "Added by you" : `Read as ${read}`));
   };
   const known = ({ value, read }) => value !== null || read !== null;
@@ -90,9 +116,16 @@ function corrections(store, row, source) {
     h("p.hint", source.notes.join(" ")),
     h(".fields", source.numbers.filter(known).map(number)),
     h(".fields", stance, bias),
-    fold("more", "More corrections", h(".fields", others, source.numbers.filter((each) => !known(each)).map(number))),
+    fold(
+      "more",
+      "More corrections",
+      h(".fields", others, source.numbers.filter((each) => !known(each)).map(number)),
+    ),
     source.excluded
-      ? h(".actions", button("Include again", () => edit("excluded", null), { glyph: "undo", key: "exclude" }))
+      ? h(
+          ".actions",
+          button("Include again", () => edit("excluded", null), { glyph: "undo", key: "exclude" }),
+        )
       : h(".prompt", why, button("Exclude study", exclude, { key: "exclude" })),
   ];
 }
