@@ -51,5 +51,5 @@ def _stored(name: str) -> dict[str, Any]:
 
 
 def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
-    odds = np.exp(logits - logits.max())
+    odds: NDArray[np.float32] = np.exp(logits - logits.max())
     return odds / float(odds.sum())

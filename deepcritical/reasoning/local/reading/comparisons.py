@@ -46,6 +46,8 @@ def studied(term: str, paper: Paper) -> float:
 
 def given_to_all(exposure: str, paper: Paper) -> bool:
     """Whether the exposure is the background therapy that another was added to, and so was not tested."""
+    if re.search(r"\b(?:plus|and|with)\b", exposure):  # A combination is itself an addition.
+        return False
     backgrounds = (match[1] for match in _BACKGROUND_THERAPY.finditer(f"{paper.title}. {paper.abstract}"))
     return any(coverage(exposure, background) == 1 for background in backgrounds)
 

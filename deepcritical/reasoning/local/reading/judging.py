@@ -9,7 +9,6 @@ from deepcritical import nlp
 from deepcritical.models import Direction, Directness, Paper, Protocol, Stance
 from deepcritical.reasoning.local.reading import claims, comparisons, cues
 from deepcritical.reasoning.local.reading.calibration import Calibration
-from deepcritical.reasoning.local.reading.passages import Passage
 from deepcritical.reasoning.local.reading.selection import Candidate, candidates, ranked
 from deepcritical.reasoning.local.reading.terms import coverage
 
@@ -26,7 +25,7 @@ _OPPOSITE: dict[str, Direction] = {"increase": "decrease", "decrease": "increase
 
 @dataclass(frozen=True)
 class Judgment:
-    passage: Passage
+    quote: str
     directness: Directness
     stance: Stance
     direction: Direction
@@ -62,12 +61,12 @@ class Judge:
         direction = _implied_direction(protocol, agrees, cues.clause_about(statement, best[0].worded))
         stance: Stance = "supports" if agrees else "contradicts"
         return Judgment(
-            best[0].passage, directness, stance, direction, bearing * max(agreement, 1 - agreement)
+            best[0].passage.text, directness, stance, direction, bearing * max(agreement, 1 - agreement)
         )
 
     def comparison(self, protocol: Protocol, paper: Paper) -> Judgment | None:
         studied = comparisons.studied(protocol.exposure, paper)
-        if studied < BEARS or comparisons.given_to_all(protocol.exposure, paper):
+        if studied < BEARS:
             return None
         found = candidates(paper, comparisons.parts(protocol), protocol.outcome, self.reranker)
         selector = self.calibration["result_sentence"]
@@ -86,7 +85,9 @@ class Judge:
         # A change from baseline, in one group or in all, says little about what the exposure did.
         uncontrolled = cues.WITHIN_GROUP.search(best.worded) and not cues.BETWEEN_GROUPS.search(best.worded)
         directness: Directness = "direct" if named >= DIRECT and not uncontrolled else "partial"
-        return Judgment(best.passage, directness, stance_of(direction, protocol), direction, chance * named)
+        return Judgment(
+            best.passage.text, directness, stance_of(direction, protocol), direction, chance * named
+        )
 
     def _direction(self, protocol: Protocol, results: list[Candidate]) -> tuple[Candidate, Direction, float]:
         best, chances = results[0], self._chances(protocol, results[0])

@@ -1,4 +1,4 @@
-"""Compose a reading from the prose, the study's description and its numbers."""
+"""Compose a reading from the study's description, its numbers and its prose."""
 
 from dataclasses import replace
 
@@ -14,6 +14,8 @@ from deepcritical.settings import Settings
 
 _TRIALS: tuple[Design, ...] = ("randomised", "quasi-randomised", "non-randomised")
 _BENCH: tuple[Design, ...] = ("laboratory", "computational")
+_LABELS = ("intervention", "comparator", "outcome", "time_point", "left_out")
+_NUMBERS = ("numbers", "measure", "inverted", "swapped")
 
 
 def read_paper(hypothesis: Hypothesis, paper: Paper, settings: Settings) -> Reading:
@@ -33,67 +35,63 @@ def read_with(judge: Judge, hypothesis: Hypothesis, paper: Paper) -> Reading:
     )
     if study.design == "protocol":
         return reading
-    judgment = _judgment(judge, hypothesis, _titled(paper), study.design)
+    paper = _titled(paper)
+    found = extraction.extract(protocol, paper) if _names_an_effect(protocol) else None
+    by_numbers = _by_numbers(found, protocol, paper) if found else None
+    judgment = by_numbers or _by_prose(judge, hypothesis, paper, study.design)
     if judgment is None:
         return reading
-    reading.quote, reading.stance, reading.direction = (
-        judgment.passage.text,
-        judgment.stance,
-        judgment.direction,
-    )
+    reading.quote, reading.stance, reading.direction = judgment.quote, judgment.stance, judgment.direction
     reading.confidence = round(judgment.confidence, 2)
     reading.directness = _directness(judgment, protocol, paper)
-    is_poolable = protocol.exposure and protocol.outcome and reading.directness != "indirect"
-    return _with_numbers(reading, protocol, paper) if is_poolable else reading
+    if found and reading.directness != "indirect":
+        return reading.model_copy(update={name: getattr(found, name) for name in _LABELS + _NUMBERS})
+    return reading
 
 
-def _judgment(judge: Judge, hypothesis: Hypothesis, paper: Paper, design: Design) -> Judgment | None:
+def _names_an_effect(protocol: Protocol) -> bool:
+    return bool(protocol.exposure and protocol.outcome)
+
+
+def _by_numbers(found: extraction.Extraction, protocol: Protocol, paper: Paper) -> Judgment | None:
+    """Numbers for this outcome and these arms settle the matter, whatever the authors make of them."""
+    direction = direction_of(found)
+    if direction == "unclear" or not found.sentence:
+        return None
+    named = studied(protocol.exposure, paper)
+    if named < BEARS or given_to_all(protocol.exposure, paper):
+        return None
+    directness: Directness = "direct" if named >= DIRECT else "partial"
+    return Judgment(found.sentence, directness, stance_of(direction, protocol), direction, named)
+
+
+def _by_prose(judge: Judge, hypothesis: Hypothesis, paper: Paper, design: Design) -> Judgment | None:
     protocol = hypothesis.protocol
-    names_an_effect = protocol.exposure and protocol.outcome and protocol.direction != "any"
     has_groups = design in _TRIALS or (protocol.comparator and design not in _BENCH)
-    if not (names_an_effect and has_groups):
+    if not (has_groups and _names_an_effect(protocol) and protocol.direction != "any"):
         return judge.claim(hypothesis.statement, protocol, paper)
+    if given_to_all(protocol.exposure, paper):
+        return None
     if judgment := judge.comparison(protocol, paper):
         return judgment
     # The study may name things otherwise. What plainly bears on the claim is shown, but never as direct.
     judgment = judge.claim(hypothesis.statement, protocol, paper, least=DIRECT)
-    if judgment is None or judgment.passage.is_preliminary:
-        return None
-    is_untested = judgment.directness == "indirect" or given_to_all(protocol.exposure, paper)
-    return replace(judgment, directness="indirect" if is_untested else "partial")
+    return replace(judgment, directness="partial") if judgment and judgment.directness != "indirect" else None
 
 
 def _titled(paper: Paper) -> Paper:
     """A pasted abstract often opens with its title. Setting that apart leaves `Paper.text` as it was."""
     first, _, rest = paper.abstract.partition("\n\n")
-    if (
-        paper.title
-        or not first
-        or len(rest) < 3 * len(first)
-        or len(nlp.sentences(first)) > 1
-        or ":" in first[:25]
-    ):
-        return paper
-    return paper.model_copy(update={"title": first, "abstract": rest})
+    is_title = 0 < 3 * len(first) < len(rest) and len(nlp.sentences(first)) == 1 and ":" not in first[:25]
+    return (
+        paper.model_copy(update={"title": first, "abstract": rest}) if is_title and not paper.title else paper
+    )
 
 
 def _directness(judgment: Judgment, protocol: Protocol, paper: Paper) -> Directness:
+    """Another population or another comparator makes a finding only partly direct."""
     any_control = cues.CONTROL.search(protocol.comparator) or cues.NEGATION.match(protocol.comparator)
     named = [term for term in (protocol.population, "" if any_control else protocol.comparator) if term]
     if judgment.directness == "direct" and any(studied(term, paper) < BEARS for term in named):
         return "partial"
     return judgment.directness
-
-
-def _with_numbers(reading: Reading, protocol: Protocol, paper: Paper) -> Reading:
-    found = extraction.extract(protocol, paper)
-    for name in ("intervention", "comparator", "outcome", "time_point", "left_out"):
-        setattr(reading, name, getattr(found, name))
-    if not found.numbers:
-        return reading
-    for name in ("numbers", "measure", "inverted", "swapped"):
-        setattr(reading, name, getattr(found, name))
-    if (direction := direction_of(found)) != "unclear":
-        reading.quote = found.sentence or reading.quote
-        reading.direction, reading.stance = direction, stance_of(direction, protocol)
-    return reading
