@@ -36,48 +36,37 @@ class HypothesisAgent(Agent):
         parsed = state.parsed or await self.reasoner.parse(state.question)
         update, first = Update(parsed=parsed), state.parsed is None
         tested = [inquiry.hypothesis.statement for inquiry in state.inquiries]
-        asked = dict.fromkeys([*filter(None, [parsed.claim if first else None]), *state.given])
+        asked = dict.fromkeys([parsed.claim, *state.given] if first and parsed.claim else state.given)
         statements = [statement for statement in asked if statement not in tested]
-        # A user who names hypotheses wants those tested, and no others.
-        room = (
-            0
-            if state.given or not parsed.explore
-            else self.settings.max_hypotheses - len(tested + statements)
-        )
-
-        async def frame() -> list[Proposal]:
-            framed = await side_by_side(self.reasoner.frame(statement) for statement in statements)
-            return [p.model_copy(update={"statement": s}) for p, s in zip(framed, statements, strict=True)]
-
+        # A user who names hypotheses, or asks a plain yes/no question, gets no others unasked.
+        closed = statements and (state.given or not parsed.explore)
         if first:
             update.gene = await self._dossier(parsed, update)
         brief = HypothesisBrief(
             query=parsed,
-            count=max(room, 0),
+            count=0 if closed else max(0, self.settings.max_hypotheses - len(tested + statements)),
             gene=update.gene or state.gene,
             existing=tested + statements,
             feedback=task.query,
         )
-        framed, proposed = await side_by_side([frame(), self._explore(brief, update)])
-        if not (tested or framed or proposed) and (error := all_failed(update.background)):
+        framed, proposed = await side_by_side([self._frame(statements), self._explore(brief, update)])
+        if not (tested or framed) and (error := all_failed(update.background)):
             return self.failed(error, Update(background=update.background))
 
-        number = max((int(inquiry.id[1:]) for inquiry in state.inquiries), default=0)
-        for number, proposal in enumerate([*framed, *proposed], number + 1):  # noqa: B020
-            origin = (
-                "user"
-                if proposal.statement in state.given
-                else "question"
-                if proposal in framed
-                else "exploratory"
-            )
+        last = max((int(inquiry.id[1:]) for inquiry in state.inquiries), default=0)
+        for number, proposal in enumerate([*framed, *proposed], last + 1):
+            own = proposal.statement in state.given
+            origin = "user" if own else "question" if proposal in framed else "exploratory"
             protocol = proposal.protocol.model_copy(update={"frozen_on": now().date()})
             fields = dict(proposal) | {"id": f"H{number}", "origin": origin, "protocol": protocol}
             update.inquiries.append(Inquiry(hypothesis=Hypothesis.model_validate(fields)))
-        listed = " ".join(
-            f"{inquiry.id}: {inquiry.hypothesis.statement.rstrip('.')}." for inquiry in update.inquiries
-        )
-        return self.done(listed or "The literature searched suggests no further testable hypothesis.", update)
+        listed = " ".join(f"{i.id}: {i.hypothesis.statement.rstrip('.')}." for i in update.inquiries)
+        return self.done(listed or "The literature searched suggests no further hypothesis.", update)
+
+    async def _frame(self, statements: list[str]) -> list[Proposal]:
+        """Whatever the reasoner makes of them, the statements keep the user's words."""
+        framed = await side_by_side(map(self.reasoner.frame, statements))
+        return [p.model_copy(update={"statement": s}) for p, s in zip(framed, statements, strict=True)]
 
     async def _explore(self, brief: HypothesisBrief, update: Update) -> list[Proposal]:
         """The best distinct proposals. In deep mode the sub-questions are explored side by side."""
@@ -107,7 +96,7 @@ class HypothesisAgent(Agent):
             update.warnings.append(f"No further hypotheses were proposed. {error}")
             return []
         seen = {_gist(statement) for statement in brief.existing}
-        chosen = []
+        chosen: list[Proposal] = []
         for proposal in filter(None, chain(*zip_longest(*ranked))):
             if _gist(proposal.statement) not in seen and len(chosen) < brief.count:
                 seen.add(_gist(proposal.statement))

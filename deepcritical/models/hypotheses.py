@@ -83,7 +83,7 @@ class Proposal(Record):
 
 class Hypothesis(Proposal):
     id: str
-    """H1, H2 and so on. Never reused within a run."""
+    """H1, H2 and so on."""
     origin: Literal["question", "user", "exploratory"] = "question"
 
     @property

@@ -65,7 +65,7 @@ class Run:
 
     @property
     def running(self) -> bool:
-        return not self._worker.finished.done()
+        return not self._worker.idle.is_set()
 
     @property
     def paused(self) -> bool:
@@ -283,7 +283,7 @@ class Run:
                     ExecutionStatus.PARTIAL,
                 ):
                     self._unpublished = False
-                    self._worker.finished.exception()  # The run's own last rewrite may still be under way.
+                    self._worker.idle.wait()  # The run's own last rewrite may still be under way.
                     report.publish(self.state.model_copy(), self.folder, self.settings.formats)
                     self._worker.say("published", "The report is up to date.")
 
@@ -317,7 +317,7 @@ def start(
     settings: Settings | None = None,
     **options: Any,
 ) -> Run:
-    """Start a run and return at once. `options` are fields of `Settings`, such as `library` or `sources`."""
+    """Read the given files, start a run and return. `options` are fields of `Settings`."""
     state = ResearchState(
         question=clean_question(question), given=inputs.statements(hypotheses), review=review
     )

@@ -26,6 +26,9 @@ class Worker:
         self.controls = Controls()
         self.finished: Future[None] = Future()
         self.finished.set_result(None)
+        self.idle = threading.Event()
+        """Set before the last event is sent, so that a listener finds the run over."""
+        self.idle.set()
         self._listeners: list[EventSink] = []
 
     def subscribe(self, listener: EventSink) -> Callable[[], None]:
@@ -53,6 +56,7 @@ class Worker:
     def launch(self, settings: Settings, library: Library | None) -> None:
         """Start a stretch of work. The caller has locked the folder, and the thread frees it."""
         self.controls = Controls()
+        self.idle.clear()
         self.finished = Future()
         self.finished.set_running_or_notify_cancel()  # So that cancelling an `await` leaves the run alone.
         self.state.status, self.state.stop_reason = ExecutionStatus.RUNNING, ""
@@ -75,7 +79,7 @@ class Worker:
             loop.run_until_complete(
                 conduct(state, self.folder, settings, library, self.controls, self.emit, self._store)
             )
-        except Exception as error:
+        except BaseException as error:  # Whatever escapes, someone is waiting for this thread.
             self._fail(error)
         finally:
             loop.run_until_complete(loop.shutdown_asyncgens())
@@ -87,11 +91,15 @@ class Worker:
             self._fail(error, "The report could not be written. ")
             self._store()
         self.folder.release()
+        self.idle.set()
         ending = (
             "The run is complete." if not state.stop_reason else f"The run is partial. {state.stop_reason}"
         )
         self.say("complete", ending)
-        finished.set_exception(fault) if fault else finished.set_result(None)
+        if fault:
+            finished.set_exception(fault)
+        else:
+            finished.set_result(None)
 
     def _close(self, settings: Settings) -> None:
         state = self.state
@@ -103,7 +111,7 @@ class Worker:
         report.publish(state, self.folder.path, settings.formats)
         self.folder.save(state)
 
-    def _fail(self, error: Exception, lead: str = "") -> None:
+    def _fail(self, error: BaseException, lead: str = "") -> None:
         fault = ErrorInfo.from_exception(error)
         self.state.errors = [*self.state.errors, fault]
         self.state.status, self.state.stop_reason = ExecutionStatus.PARTIAL, lead + fault.message

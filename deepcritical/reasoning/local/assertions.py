@@ -68,7 +68,11 @@ def _stands_alone(statement: str) -> bool:
     linked = re.search(
         r"\b(?:is|are|has|have)\b", f"{protocol.exposure} {protocol.outcome} {protocol.population}"
     )
-    if linked or re.match(r"(?i)(?:to|in|by|with|for|although|while|when|as|if)\b", statement):
+    if (
+        linked
+        or re.search(r" to \w+$", protocol.outcome)
+        or re.match(r"(?i)(?:to|in|by|with|for|although|while|when|as|if)\b", statement)
+    ):
         return False
     if verb is None or re.search(r"\b(?:is|are)\b", statement):
         return True

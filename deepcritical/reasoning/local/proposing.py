@@ -3,10 +3,12 @@
 import re
 
 from deepcritical import nlp
-from deepcritical.models import HypothesisBrief, Paper, Proposal, Protocol
+from deepcritical.models import HypothesisBrief, Paper, ParsedQuery, Proposal, Protocol
 from deepcritical.reasoning.local import extraction
 from deepcritical.reasoning.local.assertions import assertions
 from deepcritical.reasoning.local.framing import frame
+from deepcritical.reasoning.local.lexicon import is_plural
+from deepcritical.reasoning.local.questions import capitalised
 from deepcritical.settings import Settings
 
 SAME_IDEA = 0.85
@@ -36,7 +38,7 @@ def propose(brief: HypothesisBrief, settings: Settings) -> list[Proposal]:
         return [] if brief.query.claim in brief.existing else [appraise(brief.query.claim)]
     claimed = {statement: paper for paper in reversed(brief.background) for statement in assertions(paper)}
     if not claimed:
-        return []
+        return [] if brief.existing else [_from_the_request(brief.query)]
     embed = nlp.embedder(settings).embed
     entities = brief.query.key_entities or [brief.query.improved_query]
     vectors = embed(list(claimed))
@@ -59,6 +61,15 @@ def propose(brief: HypothesisBrief, settings: Settings) -> list[Proposal]:
             chosen.append(proposal)
             taken.append(vector)
     return chosen[: brief.count]
+
+
+def _from_the_request(query: ParsedQuery) -> Proposal:
+    """Where no paper suggests anything, the request still gets an answer of its own."""
+    first, *others = query.key_entities or [query.improved_query]
+    link = f"{'are' if is_plural(first) else 'is'} associated with {' and '.join(others)}"
+    statement = capitalised(f"{first} {link}" if others else f"{first} has an established effect")
+    rationale = "No paper in the background reading makes a testable claim, so this restates the request."
+    return appraise(statement).model_copy(update={"rationale": rationale})
 
 
 def _scored(statement: str, paper: Paper, nearness: float, words: dict[str, set[str]]) -> Proposal:
