@@ -4,6 +4,7 @@ import asyncio
 
 from deepcritical import report
 from deepcritical.agents.base import Agent, side_by_side
+from deepcritical.agents.filters import outside_scope
 from deepcritical.agents.own_data import analyse_file
 from deepcritical.errors import KernelError, ReasonerError
 from deepcritical.models import (
@@ -73,7 +74,7 @@ class AnalysisAgent(Agent):
                 if match.directness != "unrelated"
             ]
             if findings:
-                _note(inquiry, paper, "finding", findings=findings)
+                self._keep(inquiry, paper, findings)
             elif paper.source == "library":  # A registry entry has prose too, so it stays to be read.
                 _note(inquiry, paper, "off topic", judged[0][1].reason)
 
@@ -83,7 +84,7 @@ class AnalysisAgent(Agent):
             reading = await self.reasoner.read(inquiry.hypothesis, paper)
             if reading.quote:
                 finding = await asyncio.to_thread(grounding.ground, reading, inquiry.hypothesis, paper)
-                _note(inquiry, paper, "finding", findings=[finding])
+                self._keep(inquiry, paper, [finding])
             else:
                 _note(inquiry, paper, "no finding", reading.left_out)
         except grounding.Ungrounded as error:
@@ -92,6 +93,16 @@ class AnalysisAgent(Agent):
             _note(inquiry, paper, "unreadable", str(error))
         self.say(f"{inquiry.id}: read {paper.label} ({inquiry.hits[paper.id].status}).")
         self.bench.offer(Update(inquiries=[inquiry.model_copy()]))
+
+    def _keep(self, inquiry: Inquiry, paper: Paper, findings: list[Finding]) -> None:
+        """Findings keep the order of the hits, whichever paper was read first."""
+        kept = [finding for finding in findings if not outside_scope(finding, self.settings)]
+        if not kept:
+            _note(inquiry, paper, "off topic", outside_scope(findings[0], self.settings))
+            return
+        _note(inquiry, paper, "finding")
+        rank = {id: place for place, id in enumerate(inquiry.hits)}
+        inquiry.findings = sorted([*inquiry.findings, *kept], key=lambda finding: rank[finding.paper_id])
 
     async def _decide(self, inquiry: Inquiry, state: ResearchState) -> Verdict:
         """Run the very cell that the report will hold."""
@@ -106,16 +117,10 @@ class AnalysisAgent(Agent):
         return Verdict.model_validate(shown[-1])
 
 
-def _note(
-    inquiry: Inquiry, paper: Paper, status: HitStatus, reason: str = "", findings: list[Finding] | None = None
-) -> None:
-    """Record what became of a paper. Findings keep the order of the hits, whichever was read first."""
+def _note(inquiry: Inquiry, paper: Paper, status: HitStatus, reason: str = "") -> None:
+    """Record what became of a paper, in a new dict, since the manager may hold the old one."""
     hit = inquiry.hits[paper.id].model_copy(update={"status": status, "reason": reason})
     inquiry.hits = inquiry.hits | {paper.id: hit}
-    rank = {id: place for place, id in enumerate(inquiry.hits)}
-    inquiry.findings = sorted(
-        [*inquiry.findings, *(findings or [])], key=lambda finding: rank[finding.paper_id]
-    )
 
 
 def _gaps(inquiry: Inquiry) -> list[str]:

@@ -2,6 +2,7 @@
 
 from deepcritical import library, sources
 from deepcritical.agents.base import Agent
+from deepcritical.agents.filters import outside_years
 from deepcritical.agents.gathering import Gatherer, all_failed
 from deepcritical.errors import ReasonerError, ToolCallError
 from deepcritical.models import (
@@ -112,12 +113,14 @@ class SearchAgent(Agent):
         self.say(f"{inquiry.id}: ranking {len(new)} records.")
         ranking = await self.tools.ask("rank_papers", Ranking, text=inquiry.hypothesis.topic, papers=new)
         for evidence in ranking.evidence:
+            paper = papers[evidence.paper_id]
+            reason = outside_years(paper, self.settings)
             # Rows of data are few words and cheap to judge, so the analysis agent judges them all.
-            relevant = evidence.relevance_score >= library.RELEVANT or papers[evidence.paper_id].rows
-            evidence.content = evidence.content if relevant else ""
-            inquiry.hits[evidence.paper_id] = Hit(
-                evidence=evidence, status="unread" if relevant else "off topic"
-            )
+            if not reason and (paper.rows or evidence.relevance_score >= library.RELEVANT):
+                inquiry.hits[paper.id] = Hit(evidence=evidence, status="unread")
+            else:
+                evidence.content = ""
+                inquiry.hits[paper.id] = Hit(evidence=evidence, status="off topic", reason=reason)
         inquiry.hits = dict(sorted(inquiry.hits.items(), key=lambda item: -item[1].evidence.relevance_score))
 
     async def _chase(self, inquiry: Inquiry, papers: dict[str, Paper], update: Update) -> None:

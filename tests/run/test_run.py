@@ -159,6 +159,11 @@ async def test_a_follow_up_reuses_the_evidence_and_can_be_awaited(run):
     assert list(follow_up.verdicts.loc["H1", ["verdict", "k"]]) == ["refuted", 13]
 
 
+def test_filters_apply_to_a_library():
+    run = dc.research(BCG, year_from=1960, designs="randomised", **SAMPLE)
+    assert (len(run.evidence), run.evidence.year.min(), set(run.evidence.design)) == (5, 1960, {"randomised"})
+
+
 def test_own_data_stands_beside_the_literature():
     Path("my trials.csv").write_text(
         "Study;Events treatment;Total treatment;Events control;Total control\nA;9;50;3;50\nB;8;40;2;40"
