@@ -28,7 +28,8 @@ class Postings(NamedTuple):
 
 def saturation(count: Amount, length: Amount) -> Amount:
     """From 0 to 1 as a term recurs in a text, whose length is given as a multiple of the usual."""
-    return count / (count + K1 * (1 - B + B * length))
+    share: Amount = count / (count + K1 * (1 - B + B * length))
+    return share
 
 
 def _term(stem: str) -> int:
@@ -52,10 +53,11 @@ class BM25:
         self._size = len(sizes)
         texts = np.repeat(np.arange(self._size, dtype=np.uint32), sizes)
         lengths = np.bincount(texts, counts, self._size)
-        lengths = (lengths / max(lengths.mean(), 1)).astype(np.float32)
+        relative: NDArray[Any] = (lengths / max(lengths.mean(), 1)).astype(np.float32)
         order = np.argsort(terms)
         self._terms, self._texts = terms[order], texts[order]
-        self._weights = saturation(counts[order].astype(np.float32), lengths[self._texts])
+        frequencies: NDArray[Any] = counts[order].astype(np.float32)
+        self._weights: NDArray[Any] = saturation(frequencies, relative[self._texts])
 
     def scores(self, query: str) -> NDArray[np.float32]:
         """For each text, its share of the highest score that the query allows."""
