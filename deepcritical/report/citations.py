@@ -18,6 +18,7 @@ from deepcritical.report.references import credit, csl
 STYLES = ("vancouver", "apa", "nature")
 _LARGEST_STYLE = 2_000_000
 _TAG = re.compile("\x02(/?[a-z]+)\x03")
+_NUMBER = re.compile(r"^[\[(]?\d+[\]).]*")
 _CLOSING_STOP = re.compile("([.?!](?:\x02/[a-z]+\x03)?)\\.(?!\\.)")
 
 
@@ -87,10 +88,14 @@ class Bibliography:
             paper.id: str(processor.cite(citation, None))
             for paper, citation in zip(papers, citations, strict=True)
         }
+        # Such a style sets the number in a column of its own, and so puts no space after it.
+        numbered = style.root.bibliography.get("second-field-align")
         self._entries = {
             paper.id: _CLOSING_STOP.sub(r"\1", "".join(map(str, style.render_bibliography([item]))))
             for paper, item in zip(self.papers, processor.items, strict=True)
         }
+        if numbered:
+            self._entries = {id: _NUMBER.sub(r"\g<0> ", text, count=1) for id, text in self._entries.items()}
 
     def _tell_apart(self) -> None:
         """Wang 2020a and Wang 2020b, which citeproc-py leaves alike."""
@@ -156,7 +161,9 @@ def _from_a_sheet(paper: Paper) -> bool:
 
 def _item(paper: Paper) -> dict[str, Any]:
     item = {name: value for name, value in csl(paper).items() if name not in ("abstract", "note", "custom")}
-    item = {"title": f"Untitled record {paper.id}", "title-short": paper.label} | item
+    item = {"title": f"Untitled record {paper.id}"} | item
+    if not paper.authors:
+        item["title-short"] = paper.label
     if _from_a_sheet(paper):
         name = paper.title.removesuffix(f" {paper.year}").removesuffix(f" ({paper.year})")
         item["author"] = [{"literal": name}]

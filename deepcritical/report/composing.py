@@ -57,6 +57,7 @@ class Composer:
             self.markdown(figure.id, f"*The {markup.escape(figure.title)} could not be drawn.*")
             return
         self.code(figure.id, wording.upfirst(figure.title), figure.code, [drawn], only_draws=True)
+        self.cells[-1]["metadata"]["jupyter"] = {"source_hidden": True}
         self._caption(figure.id, figure.caption)
 
     def ran(self, id: str, cell: Cell) -> None:

@@ -6,7 +6,8 @@ from urllib.parse import quote
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SPECIAL = re.compile(
     r"""
-      [\\$<`*_\[\]|~\#@]
+      @@                                 # JupyterLab's stand-in for a formula
+    | [\\$<`*_\[\]|~\#@]
     | &(?=\S)                            # an entity
     | :(?=//) | (?<=[wW]{3})\.           # an address, which would become a link
     | !$                                 # before a citation, an image
@@ -15,8 +16,14 @@ _SPECIAL = re.compile(
     re.VERBOSE,
 )
 # MathJax reads the rendered page, where a backslash no longer protects anything. It does not look
-# for a formula across elements.
-_REPLACEMENTS = {"$": r"<span>\$</span>", "\\": r"<span>\\</span>", "<": "&lt;", "&": "&amp;"}
+# for a formula across elements. JupyterLab leaves a whole cell blank if it renders as "@@0@@".
+_REPLACEMENTS = {
+    "@@": r"<span>\@</span><span>\@</span>",
+    "$": r"<span>\$</span>",
+    "\\": r"<span>\\</span>",
+    "<": "&lt;",
+    "&": "&amp;",
+}
 
 CITED = re.compile("\x02(\\w+)\x03")
 """Holds a citation's place until the references are numbered. Escaped text never has these characters."""

@@ -125,6 +125,7 @@ def _ris_record(paper: Paper) -> str:
         ("UR", paper.link),
         ("AB", paper.abstract),
         *(("KW", keyword) for keyword in paper.keywords),
+        ("N1", paper.pmid and f"PMID: {paper.pmid}"),
         ("N1", _note(paper)),
     ]
     return "".join(f"{tag}  - {one_line(value)}\r\n" for tag, value in fields if value) + "ER  - \r\n"

@@ -17,12 +17,14 @@ FIRST = Paper(
     issue="2",
     pages="101-109",
     doi="10.5555/a_(1)",
+    pmid="22",
     abstract="Zorbex cut fever by 50% & cost $3.",
 )
 SECOND = Paper(id="z/1", title="Zorbex again", authors=["The Fever and Chills Group"], year=2029, pmid="1")
 OWN_STYLE = """<style xmlns="http://purl.org/net/xbiblio/csl" version="1.0" class="in-text">
 <citation><layout prefix="{" suffix="}" delimiter="/"><text variable="citation-number"/></layout></citation>
-<bibliography><layout><text variable="title" text-case="uppercase"/></layout></bibliography></style>"""
+<bibliography second-field-align="flush">
+<layout><text variable="citation-number"/><text variable="title" text-case="uppercase"/></layout></bibliography></style>"""
 
 
 def bibliography(style, *papers):
@@ -81,7 +83,7 @@ def test_the_users_own_style_is_followed(tmp_path):
     (path := tmp_path / "mine.csl").write_text(OWN_STYLE)
     cited = bibliography(str(path), FIRST, SECOND)
     assert cited.cite([(FIRST, ""), (SECOND, "")]) == "{[1](#ref-1)/[2](#ref-2)}"
-    assert "ZORBEX AGAIN" in cited.entry(SECOND)
+    assert "2 ZORBEX AGAIN" in cited.entry(SECOND)
 
 
 @pytest.mark.parametrize(

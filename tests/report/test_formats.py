@@ -111,6 +111,12 @@ def test_a_long_table_breaks_across_pages_with_its_header_greek_and_accents(own_
     assert all("β" in page for page in pages)
 
 
+def test_a_cell_taller_than_a_page_loses_nothing():
+    table = new_markdown_cell(f"| a | b |\n|---|---|\n| one | {'word ' * 3000}last |")
+    pages = pdf_text(convert("pdf", table)[0])
+    assert len(pages) > 1 and "last" in pages[-1]
+
+
 def test_a_missing_font_is_named(monkeypatch):
     built_in = typst.Fonts(include_system_fonts=False)
     monkeypatch.setattr(typst, "Fonts", lambda: built_in)

@@ -48,6 +48,10 @@ def test_mathjax_finds_no_delimiter_in_one_stretch_of_text(text):
         assert len(stretch) == 1 or not set(stretch) & set("$\\")
 
 
+def test_nothing_renders_as_jupyterlabs_stand_in_for_a_formula():
+    assert not any("@@" in stretch for stretch in rendered(markup.escape("@@0@@ @@@1@@@")).itertext())
+
+
 def test_an_exclamation_mark_does_not_turn_a_citation_into_an_image():
     assert rendered(markup.escape("Look!") + "[1](#ref-1)").text_content().strip() == "Look!1"
 

@@ -37,16 +37,20 @@
   let rows = rows.pos()
   set text(size: 8.5pt, number-width: "tabular")
   set par(justify: false, leading: 0.45em)
-  set table.cell(breakable: false)
   show regex("[^\s\u{200b}]{26,}"): long => long.text.clusters().join(sym.zws)
-  context block(stroke: (y: 0.7pt), below: 1.4em, breakable: rows.len() > 5, table(
-    columns: column-widths(header, rows),
-    align: (x, y) => aligns.at(x) + if y == 0 { bottom } else { top },
-    inset: (x: 4pt, y: 3.6pt),
-    stroke: (x, y) => if y > 1 { (top: 0.25pt + luma(205)) },
-    table.header(..header.map(strong), table.hline(stroke: 0.4pt)),
-    ..rows.flatten(),
-  ))
+  context {
+    // Rows and short tables stay whole, unless one might not fit on a page.
+    let tall = rows.flatten().any(cell => measure(cell).width > 50cm)
+    set table.cell(breakable: tall)
+    block(stroke: (y: 0.7pt), below: 1.4em, breakable: tall or rows.len() > 5, table(
+      columns: column-widths(header, rows),
+      align: (x, y) => aligns.at(x) + if y == 0 { bottom } else { top },
+      inset: (x: 4pt, y: 3.6pt),
+      stroke: (x, y) => if y > 1 { (top: 0.25pt + luma(205)) },
+      table.header(..header.map(strong), table.hline(stroke: 0.4pt)),
+      ..rows.flatten(),
+    ))
+  }
 }
 
 // At its natural size, unless the page is too small for that.
