@@ -4,6 +4,8 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from types import ModuleType
+from typing import cast
 
 from deepcritical.cli.arguments import parse
 from deepcritical.errors import DeepCriticalError, InputError, ModelError
@@ -14,6 +16,9 @@ __all__ = ["main"]
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit 0 on success, 1 on a failed check or a fault, 2 on bad input and 130 on Ctrl-C."""
     arguments = parse(argv)
+    if argv is None and arguments.command != "lab":
+        # nbformat imports jsonschema, which spends two seconds compiling this optional checker of IRIs.
+        sys.modules.setdefault("rfc3987_syntax", cast(ModuleType, None))
     from deepcritical.cli import commands
 
     for stream in (sys.stdout, sys.stderr):

@@ -30,8 +30,7 @@ PLACES = (
 LEAST_SECONDS = 120.0
 # Freezing spares each later reset a walk over everything that was imported.
 WARM = """
-import gc, pandas, scipy.special, matplotlib.figure, matplotlib.backends.backend_svg
-import deepcritical.stats, deepcritical.charts
+import gc, pandas, scipy.special, deepcritical.stats
 gc.freeze()
 """
 ENTER = "__import__('os').chdir({folder!r}); get_ipython().reset(new_session=False)"

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 
-from deepcritical import kernel, nlp
+from deepcritical import kernel, nlp, report
 from deepcritical.agents import Workbench
 from deepcritical.library import Library
 from deepcritical.manager import Allowance, Controls, Manager
@@ -46,6 +46,8 @@ async def conduct(
     ):
         state.engine = reasoner.engine
         warming = asyncio.create_task(tools.call(ToolRequest(tool_name="warm_kernel")))
+        if settings.uses_claude or settings.services:  # Such a run spends most of its time waiting.
+            asyncio.get_running_loop().run_in_executor(None, report.warm_up)
         if state.data_files and reasoner.writes_code:
             say((await asyncio.to_thread(kernel.sandbox_status, settings)).message)
         bench = Workbench(settings, reasoner, tools, emit, folder.path)
