@@ -4,6 +4,7 @@ import json
 import re
 import threading
 import zipfile
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -154,7 +155,8 @@ def test_a_run_is_reviewed_paused_reloaded_stopped_and_resumed(notebook):
     expect(state.locator(".jp-OutputArea")).to_have_text("False")
     notebook.save()
     assert KEY not in notebook.page.content()
-    assert not [path for path in notebook.path.parent.rglob("*.*") if KEY.encode() in path.read_bytes()]
+    files = filter(Path.is_file, notebook.path.parent.rglob("*"))
+    assert not [path for path in files if KEY.encode() in path.read_bytes()]
 
 
 def test_markup_stays_text(notebook):

@@ -123,6 +123,16 @@ def test_a_models_cell_shows_its_repairs_and_never_its_html():
     assert view["repairs"] == [{"code": "frame.meen()", "error": "AttributeError"}]
 
 
+def test_a_cell_that_ran_before_an_edit_says_so():
+    state = fiction.state()
+    inquiry = state.inquiries[0]
+    result = CodeResult(exit_code=0, output="", outputs=[{"data": inquiry.verdict._repr_mimebundle_()}])
+    inquiry.cells = [Cell(title="Verdict", block=CodeBlock(code="h1", language="python"), result=result)]
+    assert not views.results(state)["analyses"][0]["cells"][0]["outdated"]
+    with_edits(state, {"finding_id": "F0", "field": "excluded", "value": "yes"})
+    assert views.results(state)["analyses"][0]["cells"][0]["outdated"]
+
+
 def test_the_log_joins_each_calls_streamed_text():
     pieces = [("a", "The "), ("b", "Other"), ("a", "plan")]
     log = Log([AgentEvent(type="round", data={"message": "Round 1."}), AgentEvent(type="findings")])

@@ -38,8 +38,9 @@ export function analysisTab(store) {
       ".beside",
       chartCard(store, subjectOf),
       inspector(store, "analysis"),
-      h(".stack", part("delta", deltaControl), part("edits", editList), part("notes", noteColumns)),
+      h(".stack", part("delta", deltaControl), part("edits", editList)),
     ),
+    part("notes", noteColumns),
     part("cells", (_, cells, id) => cells.map((cell, at) => codeCell(cell, `${id} ${at}`))),
     region(
       (state) => [cardOf(state), isLive(state.run)],
@@ -120,7 +121,7 @@ function noteColumns(_, notes) {
   );
 }
 
-function codeCell({ title, by, code, outputs, repairs, failure, open }, key) {
+function codeCell({ title, by, code, outputs, repairs, failure, open, outdated }, key) {
   const output = ({ text, image }) => (image ? h("img", { src: image, alt: text }) : h("pre.output", text));
   const repair = (attempt, at) =>
     fold(
@@ -134,6 +135,11 @@ function codeCell({ title, by, code, outputs, repairs, failure, open }, key) {
   const node = fold(
     key,
     [`Code: ${title}`, h("span.badge", by), repaired],
+    outdated &&
+      notice(
+        "warn",
+        "This ran before the latest changes. The report and “Copy as a notebook cell” have them.",
+      ),
     repairs.map(repair),
     h("pre.code", code),
     outputs.map(output),

@@ -82,7 +82,7 @@ export function evidenceTab(store) {
     "aria-label": "Show",
   });
   const toolbar = h(".toolbar", search, shown, hypotheses, total);
-  return h(".stack", toolbar, h(".beside", table.node, inspector(store, "evidence"), searchLog(store)));
+  return h(".stack", toolbar, h(".beside.table", table.node, inspector(store, "evidence"), searchLog(store)));
 }
 
 function grid(store, filter, sort) {
@@ -127,8 +127,13 @@ function grid(store, filter, sort) {
     node.setAttribute("aria-activedescendant", selected() < 0 ? "" : `${prefix}-${selected()}`);
   };
 
-  // The header and half a row more, which shows that there is more to scroll to.
-  node.style.maxHeight = `${(ROWS_IN_VIEW + 1.1) * ROW_HEIGHT}px`;
+  const reveal = () => {
+    const [top, room] = [selected() * ROW_HEIGHT, node.clientHeight - head.offsetHeight];
+    if (top >= 0) node.scrollTop = Math.max(Math.min(node.scrollTop, top), top + ROW_HEIGHT - room);
+    draw();
+  };
+  // The table grows shorter when a source opens under it.
+  new ResizeObserver(() => requestAnimationFrame(reveal)).observe(node);
   node.onscroll = draw;
   node.onkeydown = (event) => {
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: ROWS_IN_VIEW, PageUp: -ROWS_IN_VIEW };
@@ -136,13 +141,9 @@ function grid(store, filter, sort) {
     if (!step || !rows.length) return;
     event.preventDefault();
     const at = Math.max(0, Math.min(rows.length - 1, selected() + step));
-    node.scrollTop = Math.max(
-      Math.min(node.scrollTop, at * ROW_HEIGHT),
-      (at + 1 - ROWS_IN_VIEW) * ROW_HEIGHT,
-    );
     store.set({ selected: rows[at].id });
   };
-  store.watch((state) => [state.selected, state.tab], draw);
+  store.watch((state) => [state.selected], reveal);
   const show = (chosen) => {
     rows = chosen;
     node.setAttribute("aria-rowcount", rows.length + 1);

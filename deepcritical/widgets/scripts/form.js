@@ -80,7 +80,7 @@ function engineChoice(store, options) {
     const { key: held, model } = store.state.form;
     const claude = [
       h("strong", `Claude will run (${model}). `),
-      "Your question, papers and the outline of your data are sent to it.",
+      "Your question, the papers and details of your data are sent to it.",
     ];
     const local = [
       h("strong", held ? "The local engine will run. " : "No key is set, so only the local engine can run. "),

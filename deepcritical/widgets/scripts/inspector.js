@@ -6,7 +6,7 @@ export function inspector(store, tab) {
   const [head, text, edits, outcome] = [
     h(".stack"),
     h(".source", { tabindex: 0 }),
-    h(".stack"),
+    h(".stack.corrections"),
     h(".outcome"),
   ];
   const node = h("aside.inspector", { "aria-label": "Source" }, head, text, edits, outcome);

@@ -136,7 +136,14 @@ function render({ model, el }) {
   root.append(masthead(store), faults(store), ...Object.values(screens));
   store.watch(
     (state) => [screenOf(state)],
-    (current) => Object.entries(screens).forEach(([name, node]) => (node.hidden = name !== current)),
+    (current) => {
+      const focused = root.contains(document.activeElement);
+      for (const [name, node] of Object.entries(screens))
+        Object.assign(node, { hidden: name !== current, tabIndex: -1 });
+      // The control that had the focus has just been hidden, and a keyboard user would lose their place.
+      if (focused)
+        (screens[current].querySelector("textarea") ?? screens[current]).focus({ preventScroll: true });
+    },
   );
   el.append(root);
   store.ask("hello");

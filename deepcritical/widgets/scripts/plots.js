@@ -1,9 +1,11 @@
 // Live charts. plotly.js comes from the kernel's own plotly package, once for the whole page.
 import { empty, fill, h, select, tablist } from "./dom.js";
 
+/** A forest plot needs this much. In less room a chart is drawn at this width and scaled down. */
+const LEAST_WIDTH = 680;
 const PLOTLY = Symbol.for("deepcritical.plotly");
 
-export function loadPlotly(store) {
+function loadPlotly(store) {
   // A request to a busy or dead kernel may never end, so only the finished library is shared.
   if (window[PLOTLY]) return window[PLOTLY];
   return (store.plotly ??= store.ask("plotly").then(({ buffers, error }) => {
@@ -28,29 +30,32 @@ async function evaluate(code) {
 /** `subjectOf` gives the analysis whose charts are shown. */
 export function chartCard(store, subjectOf) {
   const [switcher, studies, waiting, plot] = [h("div"), h("span"), h("div"), h(".plot", { role: "img" })];
-  const node = h(".chart", { tabindex: -1 }, h(".spread", switcher, studies), waiting, h(".scroller", plot));
+  const frame = h(".plot-frame", plot);
+  const node = h(".chart", { tabindex: -1 }, h(".spread", switcher, studies), waiting, frame);
   const chartsOf = (state) =>
     (subjectOf(state)?.charts ?? []).map((key) => state.charts[key]).filter(Boolean);
   const current = (state) => chartsOf(state).find(({ name }) => name === state.chart) ?? chartsOf(state)[0];
 
   const draw = async () => {
-    if (!current(store.state) || !plot.offsetWidth) return;
+    if (!current(store.state) || !frame.offsetWidth) return;
     try {
       if (!plot.data) fill(waiting, empty("Loading the chart…"));
       const Plotly = await loadPlotly(store);
       const chart = current(store.state);
-      if (!chart) return;
+      if (!chart || !frame.offsetWidth) return;
       const { data, layout, config } = structuredClone(store.state.dark ? chart.dark : chart.light);
       const first = !plot.data;
       layout.font.family = getComputedStyle(plot).fontFamily;
+      layout.width = Math.max(frame.offsetWidth, LEAST_WIDTH);
+      const scale = frame.offsetWidth / layout.width;
+      plot.style.cssText = `width:${layout.width}px;transform:scale(${scale})`;
+      frame.style.height = `${layout.height * scale}px`;
       fill(waiting);
       plot.ariaLabel = chart.alt;
-      Plotly.react(
-        plot,
-        [...data, ...rings(data, store.state.selected, layout.font.color)],
-        { ...layout, width: plot.offsetWidth },
-        { ...config, responsive: false },
-      );
+      Plotly.react(plot, [...data, ...rings(data, store.state.selected, layout.font.color)], layout, {
+        ...config,
+        responsive: false,
+      });
       if (first) listen(store, plot);
     } catch (error) {
       fill(waiting, empty(`The chart could not be drawn (${error.message}). The report has a still copy.`));
@@ -82,7 +87,9 @@ export function chartCard(store, subjectOf) {
     },
   );
   let width = 0;
-  new ResizeObserver(() => width !== (width = plot.offsetWidth) && requestAnimationFrame(draw)).observe(plot);
+  new ResizeObserver(() => width !== (width = frame.offsetWidth) && requestAnimationFrame(draw)).observe(
+    frame,
+  );
   return node;
 }
 

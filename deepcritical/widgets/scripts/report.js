@@ -36,7 +36,8 @@ function framed(html, theme) {
   for (const [name, ours] of Object.entries(THEME)) {
     page.documentElement.style.setProperty(name, theme.getPropertyValue(ours));
   }
-  page.body.style.cssText = "max-width:52em;margin:0 auto;padding:12px 28px 40px;font-size:15px";
+  page.body.style.cssText =
+    "max-width:52em;margin:0 auto;padding:12px 3.5vw 40px;font-size:clamp(12px,2.4vw,15px)";
   for (const link of page.querySelectorAll('a:not([href^="#"])')) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
   }

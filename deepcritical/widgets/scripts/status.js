@@ -7,6 +7,7 @@ const PHASES = {
   running: ["spin", "Running"],
   paused: ["pause", "Paused"],
   reviewing: ["pause", "Waiting for your review"],
+  stopping: ["spin", "Stopping"],
   complete: ["check", "Complete"],
   partial: ["stop", "Partial"],
 };
@@ -22,13 +23,19 @@ export function runStatus(store) {
 function heading(store) {
   const [title, phase, controls] = [h("h2.title"), h("span", { role: "status" }), h(".actions")];
   const activity = h("span.activity");
+  const show = (name) =>
+    fill(phase, h("span.phase", { "data-phase": name }, icon(PHASES[name][0]), PHASES[name][1]));
   const control = (label, glyph, kind, key = "pause") =>
     button(label, () => store.act(label.toLowerCase()), { glyph, kind, key });
   store.watch(
     ({ run }) => [run?.question, run?.phase],
     (question, name) => {
       if (!name) return;
-      const stop = control("Stop", "stop", "plain", "stop");
+      const halt = () => {
+        show("stopping");
+        return store.act("stop");
+      };
+      const stop = button("Stop", halt, { glyph: "stop", key: "stop" });
       const buttons = {
         running: [control("Pause", "pause"), stop],
         paused: [control("Resume", "play", "primary"), stop],
@@ -36,7 +43,7 @@ function heading(store) {
         partial: control("Resume", "play", "primary", "stop"),
       };
       fill(title, question);
-      fill(phase, h("span.phase", { "data-phase": name }, icon(PHASES[name][0]), PHASES[name][1]));
+      show(name);
       fill(controls, buttons[name]);
     },
   );
@@ -120,12 +127,14 @@ function progress(store) {
   );
   store.watch(
     ({ run }) => [run?.checklist ?? [], run?.plan ?? []],
-    (steps, words) =>
+    (steps, words) => {
       fill(
         plan,
         h("ol.checklist", steps.map(step)),
         words.length > 0 && fold("plan", "The manager's plan", list(words)),
-      ),
+      );
+      plan.scrollTop = (plan.querySelector('[data-state="active"]')?.offsetTop ?? 0) - plan.clientHeight / 2;
+    },
   );
   store.watch(
     ({ run }) => [isLive(run), run?.phase === "reviewing"],

@@ -9,6 +9,7 @@ from pathlib import Path
 from deepcritical import charts
 from deepcritical.models import Cell, DataAnalysis, Edit, FusedDataset, Inquiry, ResearchState, Verdict
 from deepcritical.models.pooling import MEASURE_NAMES, RATIOS
+from deepcritical.models.verdicts import VERDICT_MIME
 from deepcritical.report.wording import count
 from deepcritical.widgets.views.findings import label
 from deepcritical.widgets.views.status import Json
@@ -66,8 +67,14 @@ def _hypothesis(state: ResearchState, inquiry: Inquiry, verdict: Verdict) -> Jso
             [row.finding_id, row.study + " (excluded)" * (row.use == "excluded")] for row in verdict.rows
         ],
         "edits": [{"id": edit.id, "text": _edit(edit, studies)} for edit in state.edits_of(inquiry)],
-        "cells": [_cell(cell) for cell in inquiry.cells],
+        "cells": [_cell(cell) | {"outdated": _outdated(cell, verdict)} for cell in inquiry.cells],
     }
+
+
+def _outdated(cell: Cell, verdict: Verdict) -> bool:
+    """An edit decides again without the kernel, so the cell that ran may have printed another verdict."""
+    now = verdict.model_dump(include={"verdict", "certainty", "reason"})
+    return any(shown | now != shown for shown in cell.result.data(VERDICT_MIME))
 
 
 def _figures(verdict: Verdict) -> Iterator[list[str]]:
@@ -96,7 +103,7 @@ def _delta(verdict: Verdict) -> Json | None:
         reach = max(abs(pooled.ci_lower), abs(pooled.ci_upper), value)
         step = low = 10.0 ** (math.floor(math.log10(reach)) - 2)
         high = min(reach * 1.5, 0.99) if pooled.measure in ("RD", "ZCOR", "PLO") else reach * 1.5
-    origin = "This is the default: set what matters in your field." if verdict.delta_is_default else ""
+    origin = "This is the default, so set your own." if verdict.delta_is_default else ""
     hint = f"As a {MEASURE_NAMES[pooled.measure]}. {origin}".replace("a odds", "an odds").strip()
     return {"value": value, "min": min(low, value), "max": max(high, value), "step": step, "hint": hint}
 
