@@ -6,7 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import get_args
 
-from deepcritical.models import Appraisal, Finding, Inquiry, NumberName, Paper, ResearchState, RowUse, digest
+from deepcritical.models import (
+    Appraisal,
+    Finding,
+    Inquiry,
+    NumberName,
+    Paper,
+    ResearchState,
+    RowUse,
+    Verdict,
+    digest,
+)
 from deepcritical.report import wording
 
 _LONGEST_NAME = 60
@@ -114,6 +124,19 @@ def entries(state: ResearchState, inquiry: Inquiry) -> list[Entry]:
     ]
     covered = any(entry.counts for entry in found)
     return [entry for entry in found if _bears(entry, covered)]
+
+
+def reason(inquiry: Inquiry, verdict: Verdict) -> str:
+    """The rule sees only an empty table. Not searched, failed and nothing found are three statements."""
+    if inquiry.findings:
+        return verdict.reason
+    if not inquiry.searches:
+        return "The literature was not searched."
+    if all(search.status == "failed" for search in inquiry.searches):
+        return "Every search failed, which is not the same as finding nothing."
+    if lost := len(inquiry.papers_with("unreadable")):
+        return f"{verdict.reason} But {wording.count(lost, 'paper')} could not be read."
+    return verdict.reason
 
 
 def everything(state: ResearchState) -> list[Entry]:

@@ -31,10 +31,14 @@ def searches(state: ResearchState) -> list[tuple[str, SearchRecord]]:
     return background + [(inquiry.id, record) for inquiry in state.inquiries for record in inquiry.searches]
 
 
-def set_aside(inquiry: Inquiry) -> dict[str, int]:
+def set_aside(state: ResearchState, inquiry: Inquiry) -> dict[str, int]:
     """How many records the program set aside, for each reason. The user's exclusions are among the edits."""
     reasons = Counter({"Duplicate record": inquiry.duplicates})
-    reasons.update({reason: len(inquiry.papers_with(status)) for status, reason in _SET_ASIDE.items()})
+    for status, reason in _SET_ASIDE.items():
+        for id in inquiry.papers_with(status):
+            unmatched = status == "off topic" and id in state.papers and state.papers[id].rows
+            why = inquiry.hits[id].reason.rstrip(".") if unmatched else ""
+            reasons[f"{reason}. {wording.upfirst(why)}" if why else reason] += 1
     for row in inquiry.verdict.rows if inquiry.verdict else []:
         if row.use in ("excluded", "context") and not row.by_user:
             reasons[f"{NOT_COUNTED} {row.reason.rstrip('.')}"] += 1
@@ -67,7 +71,7 @@ def limits(state: ResearchState) -> list[str]:
 def _searching(state: ResearchState) -> list[str]:
     records = [record for _, record in searches(state)]
     if not records:
-        return ["No search was run."]
+        return ["The literature was not searched."]
     answered = dict.fromkeys(record.source for record in records if record.status == "ok")
     failed = {record.source: record.error for record in records if record.source not in answered}
     first, last = min(r.searched_at for r in records).date(), max(r.searched_at for r in records).date()
@@ -78,6 +82,11 @@ def _searching(state: ResearchState) -> list[str]:
         *(
             f"The search of {_source(state, name)} failed: {error.rstrip('.')}."
             for name, error in failed.items()
+        ),
+        *(
+            f"One search of {_source(state, name)} failed, though another was answered: {error.rstrip('.')}."
+            for name, error in dict.fromkeys((r.source, r.error) for r in records if r.status == "failed")
+            if name in answered
         ),
         "The appendix gives each query as it was sent.",
         _filters(state),

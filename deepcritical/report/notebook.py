@@ -60,7 +60,11 @@ def _opening(report: Composer, state: ResearchState, text: dict[str, ReportSecti
 def _methods(report: Composer, state: ResearchState, narrative: ReportSection) -> None:
     report.text("methods", "methods", section=narrative, rows=tables.protocols(state))
     report.text(
-        "selection", "selection", set_aside=list(tables.set_aside(state)), edits=list(tables.edits(state))
+        "selection",
+        "selection",
+        set_aside=list(tables.set_aside(state)),
+        lost=tables.lost(state),
+        edits=list(tables.edits(state)),
     )
     for inquiry in state.inquiries:
         for figure in figures.flow(inquiry):

@@ -1,5 +1,6 @@
 """The sections as code assembles them: plain text in which `[@id]` cites a finding."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -82,17 +83,16 @@ def _cite(found: Iterable[Entry]) -> str:
 
 
 def _in_running_text(state: ResearchState, inquiry: Inquiry) -> Protocol:
-    """A part that opened the statement keeps its capital, unless the word is seen to be no name."""
-    protocol = inquiry.hypothesis.protocol
+    """The part that opened the statement loses its capital, unless it is a name."""
+    hypothesis = inquiry.hypothesis
     seen = " ".join([state.question, *(finding.quote for finding in inquiry.findings)])
-    lowered = {
-        name: part[0].lower() + part[1:]
-        for name in ("population", "exposure", "comparator", "outcome")
-        if (part := getattr(protocol, name).strip())
-    }
-    return protocol.model_copy(
-        update={name: part for name, part in lowered.items() if part.split()[0] in seen}
-    )
+    lowered = {}
+    for name in ("exposure", "outcome"):
+        part = getattr(hypothesis.protocol, name)
+        word = re.match(r"[A-Z][a-z]+(?![\w'’])", part)
+        if word and hypothesis.statement.startswith(part) and not re.search(rf"[a-z,] {word[0]}\b", seen):
+            lowered[name] = part[0].lower() + part[1:]
+    return hypothesis.protocol.model_copy(update=lowered)
 
 
 def _summarise(state: ResearchState, inquiry: Inquiry) -> list[str]:
@@ -103,7 +103,7 @@ def _summarise(state: ResearchState, inquiry: Inquiry) -> list[str]:
     if verdict.pooled and verdict.verdict == "supported" and "smaller than" not in verdict.reason:
         body = [_size(verdict.pooled, _in_running_text(state, inquiry), found)]
     else:
-        body = [verdict.reason]
+        body = [evidence.reason(inquiry, verdict)]
     if verdict.verdict == "inconclusive" or not verdict.pooled:
         body += [_best_quote(inquiry, found, stance) for stance in ("supports", "contradicts")]
         body.append(_unread(inquiry))
@@ -169,7 +169,7 @@ def _best_quote(inquiry: Inquiry, found: list[Entry], stance: str) -> str:
     source = f"a {design}{setting}{'' if best.counts else ', which is not counted,'}"
     if best.paper.id in suggesting:
         source = "the paper that suggested it"
-    side = "For it" if stance == "supports" else "Against it"
+    side = "In its favour" if stance == "supports" else "Against it"
     return f"{side}, {source} reports: {quoted(best.finding.quote)} {_cite([best])}."
 
 
@@ -193,23 +193,21 @@ def _introduce(state: ResearchState, inquiry: Inquiry) -> list[str]:
         "exploratory": f"is exploratory: it {drawn if sources else 'was proposed in the course of the run'}",
     }[hypothesis.origin]
     exploratory = hypothesis.origin == "exploratory"
-    detail = sentence(hypothesis.rationale) if exploratory else _prediction(_in_running_text(state, inquiry))
+    detail = sentence(hypothesis.rationale) if exploratory else _scope(hypothesis.protocol)
     return [f"{inquiry.id}, {quoted(hypothesis.statement)}, {origin}.", detail]
 
 
-def _prediction(protocol: Protocol) -> str:
-    if not (protocol.exposure and protocol.outcome):
-        return ""
-    change = {"increase": "increase", "decrease": "decrease", "any": "difference"}[protocol.direction]
-    article = "no" if protocol.negated else "an" if change == "increase" else "a"
-    against = f", compared with {protocol.comparator}" if protocol.comparator else ""
-    among = f", in {protocol.population}" if protocol.population else ""
-    return f"It predicts {article} {change} in {protocol.outcome} with {protocol.exposure}{against}{among}."
+def _scope(protocol: Protocol) -> str:
+    kind = "a claim of cause" if protocol.claim == "causal" else "a claim of association"
+    among = " in people" * (protocol.species == "human")
+    against = f", with {protocol.comparator} as the comparator" if protocol.comparator else ""
+    size = " The size that it names must be reached." * protocol.strict
+    return f"It is read as {kind}{among}{against}.{size}"
 
 
 def _yield(inquiry: Inquiry, found: list[Entry]) -> str:
     if not inquiry.searches:
-        return "No search was run."
+        return "The literature was not searched."
     if not any(search.status == "ok" for search in inquiry.searches):
         return "Every search failed, which is not the same as finding nothing."
     if not inquiry.hits:
@@ -261,6 +259,11 @@ def _discuss(state: ResearchState, inquiry: Inquiry) -> list[str]:
         return [f"{inquiry.id} has no verdict, so nothing found for it so far should be taken as an answer."]
     several = len(state.inquiries) > 1
     name = f"{inquiry.id}, {quoted(inquiry.hypothesis.statement)}," if several else inquiry.id
+    if not inquiry.findings and not any(search.status == "ok" for search in inquiry.searches):
+        return [
+            evidence.reason(inquiry, verdict),
+            f"This report therefore says nothing of the studies on {inquiry.id}.",
+        ]
     if verdict.basis == "no evidence":
         absence = f"No eligible test of {name} was found. That is no evidence against it."
         return [absence, *verdict.caveats, _failed(inquiry), _unread(inquiry)]

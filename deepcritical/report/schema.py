@@ -24,7 +24,7 @@ from deepcritical.models import (
     Stance,
     Verdict,
 )
-from deepcritical.report.evidence import Entry, cited_papers, entries
+from deepcritical.report.evidence import Entry, cited_papers, entries, reason
 from deepcritical.report.references import csl
 
 UNDECIDED = Verdict(
@@ -132,7 +132,8 @@ def summary(state: ResearchState) -> dict[str, Any]:
 def _verdict(state: ResearchState, inquiry: Inquiry) -> ReportedVerdict:
     shown = entries(state, inquiry)
     return ReportedVerdict(
-        **(inquiry.verdict or UNDECIDED).model_dump(include=set(ReportedVerdict.model_fields)),
+        **(inquiry.verdict or UNDECIDED).model_dump(include=set(ReportedVerdict.model_fields) - {"reason"}),
+        reason=reason(inquiry, inquiry.verdict) if inquiry.verdict else UNDECIDED.reason,
         id=inquiry.id,
         hypothesis=inquiry.hypothesis.statement,
         origin=inquiry.hypothesis.origin,

@@ -23,12 +23,12 @@ def summary_of_findings(state: ResearchState) -> Iterator[Row]:
             "Verdict": Markdown(f"**{verdict.verdict.capitalize()}**") if verdict else "Not decided",
             "Effect (95% CI)": effect(state, inquiry),
             "Certainty": verdict.certainty.capitalize() if verdict else "–",
-            "Reason": reason(verdict) if verdict else "The run ended first.",
+            "Reason": _reason(inquiry, verdict) if verdict else "The run ended first.",
         }
 
 
-def reason(verdict: Verdict) -> str:
-    return " ".join([verdict.reason, *prose.cautions(verdict, verdict.reason)])
+def _reason(inquiry: Inquiry, verdict: Verdict) -> str:
+    return " ".join([evidence.reason(inquiry, verdict), *prose.cautions(verdict, verdict.reason)])
 
 
 def named(inquiry: Inquiry) -> str:
@@ -73,10 +73,21 @@ def _delta(protocol: Protocol, verdict: Verdict | None) -> str:
 
 
 def set_aside(state: ResearchState) -> Iterator[Row]:
-    counts = {inquiry.id: methods.set_aside(inquiry) for inquiry in state.inquiries}
+    counts = {inquiry.id: methods.set_aside(state, inquiry) for inquiry in state.inquiries}
     reasons = dict.fromkeys(reason for each in counts.values() for reason in each)
     for reason in sorted(reasons, key=lambda reason: reason.startswith(methods.NOT_COUNTED)):
         yield {"Reason": reason} | {id: f"{each.get(reason, 0):,}" for id, each in counts.items()}
+
+
+def lost(state: ResearchState) -> Iterator[Row]:
+    """Papers that could not be read, or whose proposed quote was refused."""
+    for inquiry in state.inquiries:
+        groups: dict[str, list[str]] = {}
+        for id in inquiry.papers_with("unreadable", "rejected"):
+            name = state.papers[id].label if id in state.papers else id
+            groups.setdefault(wording.sentence(inquiry.hits[id].reason), []).append(name)
+        for reason, names in groups.items():
+            yield {"Hypothesis": inquiry.id, "Papers": escape("; ".join(names)), "What went wrong": reason}
 
 
 def edits(state: ResearchState) -> Iterator[Row]:
@@ -110,11 +121,16 @@ def studies(inquiry: Inquiry, found: list[Entry]) -> Iterator[Row]:
             "Study": study(entry),
             "Design": ", ".join(filter(None, [design, finding.species * entry.preclinical])),
             "Size": f"{entry.participants:,}" if entry.participants else "",
-            "As reported": entry.data,
+            "As reported": "" if _repeats(entry, effects.get(entry.id)) else entry.data,
             f"{wording.symbol(measure) if measure else ''} (95% CI)": effects.get(entry.id, ""),
             "Stance": _STANCES[entry.row.stance],
             "Use": _use(entry) if inquiry.verdict else "",
         }
+
+
+def _repeats(entry: Entry, effect: str | None) -> bool:
+    values = [printed(entry.numbers.get(name, 0)) for name in ("estimate", "ci_lower", "ci_upper")]
+    return " vs " not in entry.data and effect == "{} ({} to {})".format(*values)
 
 
 def study(entry: Entry) -> Markdown:

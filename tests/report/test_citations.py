@@ -24,7 +24,8 @@ SECOND = Paper(id="z/1", title="Zorbex again", authors=["The Fever and Chills Gr
 OWN_STYLE = """<style xmlns="http://purl.org/net/xbiblio/csl" version="1.0" class="in-text">
 <citation><layout prefix="{" suffix="}" delimiter="/"><text variable="citation-number"/></layout></citation>
 <bibliography second-field-align="flush">
-<layout><text variable="citation-number"/><text variable="title" text-case="uppercase"/></layout></bibliography></style>"""
+<layout><text variable="citation-number"/><text variable="title" text-case="uppercase"/>
+</layout></bibliography></style>"""
 
 
 def bibliography(style, *papers):

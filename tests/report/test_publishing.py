@@ -78,6 +78,27 @@ def test_an_uncovered_question_cites_nothing(tmp_path):
     assert "Moss" not in text_of(runs.empty(), tmp_path)
 
 
+def test_not_searched_failed_and_nothing_found_are_three_statements(tmp_path):
+    unsearched, failed, fruitless = (runs.inquiry(f"H{number}") for number in (1, 2, 3))
+    unsearched.searches = []
+    failed.searches[0].status = "failed"
+    state = runs.decide(runs.begin(unsearched, failed, fruitless))
+    reasons = [verdict["reason"] for verdict in report.summary(state)["verdicts"]]
+    for reason, words in zip(reasons, ("not searched", "Every search failed", "was found"), strict=True):
+        assert words in reason and f"| {reason} |" in text_of(state, tmp_path)
+
+
+def test_a_paper_that_could_not_be_read_and_a_passing_failure_are_named(tmp_path):
+    state = runs.pooled()
+    [first] = state.inquiries
+    runs.hit(state, first, runs.paper("Lost", "Text."), "unreadable")
+    first.hits["lost"].reason = "The connection dropped."
+    first.searches.append(first.searches[0].model_copy(update={"status": "failed", "error": "HTTP 502"}))
+    text = text_of(state, tmp_path)
+    assert "| H1 | Lost 2030 | The connection dropped. |" in text
+    assert "One search of PubMed failed, though another was answered: HTTP 502." in text
+
+
 def test_a_partial_run_says_why_and_gives_no_verdict_that_it_lacks(tmp_path):
     text = text_of(runs.partial(), tmp_path)
     assert "**Partial report.** The time limit was reached." in text
