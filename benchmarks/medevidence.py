@@ -44,9 +44,10 @@ def answer(question: dict, settings: Settings) -> str:
         claim = statement(question["question"])
         options = settings.replace(library=[library], max_hypotheses=1, formats=["json"], home=Path(folder))
         dc.research(claim, hypotheses=[claim], out=Path(folder) / "run", settings=options)
-        verdict = json.loads((Path(folder) / "run" / "report.json").read_text(encoding="utf-8"))["verdicts"][
-            0
-        ]
+        report = json.loads((Path(folder) / "run" / "report.json").read_text(encoding="utf-8"))
+    if report["status"] != "complete":
+        tqdm.write(f"Question {question['question_id']} ended with a partial report.")
+    verdict = report["verdicts"][0]
     return "higher" if verdict["verdict"] == "supported" else "lower" if verdict["opposite"] else "neither"
 
 
