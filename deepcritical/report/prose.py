@@ -198,8 +198,8 @@ def _introduce(state: ResearchState, inquiry: Inquiry) -> list[str]:
 
 
 def _scope(protocol: Protocol) -> str:
-    kind = "a claim of cause" if protocol.claim == "causal" else "a claim of association"
-    among = " in people" * (protocol.species == "human")
+    kind = "a causal claim" if protocol.claim == "causal" else "a claim of association"
+    among = " about people" * (protocol.species == "human")
     against = f", with {protocol.comparator} as the comparator" if protocol.comparator else ""
     size = " The size that it names must be reached." * protocol.strict
     return f"It is read as {kind}{among}{against}.{size}"
@@ -247,7 +247,7 @@ def _spread(verdict: Verdict) -> str:
     if not analysis or analysis.k < 2:
         return ""
     fit, measure = analysis.models["REML"], analysis.measure
-    text = f"Heterogeneity was I² = {fit.I2:.0f}% (τ² = {printed(fit.tau2)})"
+    text = f"Heterogeneity was I² = {fit.I2:.0f}%"
     if analysis.prediction:
         text += f", and the 95% prediction interval for a new study is {analysis.prediction.limits(measure)}"
     return f"{text}. A common-effect model gives {analysis.models['common'].text(measure)}."

@@ -48,6 +48,7 @@ def effect(state: ResearchState, inquiry: Inquiry) -> str:
 def protocols(state: ResearchState) -> Iterator[Row]:
     for inquiry in state.inquiries:
         protocol = inquiry.hypothesis.protocol
+        edited = any(edit.field == "delta" for edit in state.edits_of(inquiry))
         yield {
             "No.": inquiry.id,
             "Population": protocol.population or {"human": "People"}.get(protocol.species, ""),
@@ -55,7 +56,7 @@ def protocols(state: ResearchState) -> Iterator[Row]:
             "Comparator": protocol.comparator,
             "Outcome": ", ".join(filter(None, [protocol.outcome, protocol.time_point])),
             "Prediction": _prediction(protocol),
-            "Effect that matters (δ)": _delta(protocol, inquiry.verdict),
+            "Effect that matters (δ)": _delta(protocol, inquiry.verdict) + " (edited later)" * edited,
             "Frozen on": wording.day(protocol.frozen_on) if protocol.frozen_on else "",
         }
 
