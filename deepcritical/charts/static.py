@@ -23,15 +23,28 @@ _NOT_XML = re.compile("[\x00-\x09\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _FONTS = re.compile(r"'DejaVu Sans'(, '[^']+'|, sans-serif)*")
 # Matplotlib keeps its settings and its font cache for the whole process.
 _DRAWING = threading.Lock()
+_KEPT = 64
+_latest: dict[str, str] = {}
 
 
 def svg(drawing: Drawing) -> str:
+    """A report, its exports and the panel all ask for the same charts, so the latest are kept."""
+    key = digest(repr(drawing))
+    drawn = _latest.get(key) or _draw(drawing, key)
+    with _DRAWING:
+        _latest[key] = drawn
+        if len(_latest) > _KEPT:
+            del _latest[next(iter(_latest))]
+    return drawn
+
+
+def _draw(drawing: Drawing, salt: str) -> str:
     import matplotlib
 
     style: dict[Any, Any] = {
         "svg.fonttype": "none",
         # Ids must differ between charts that share a page, and not between runs.
-        "svg.hashsalt": digest(repr(drawing)),
+        "svg.hashsalt": salt,
         "text.usetex": False,
         "text.parse_math": False,
         "font.family": "DejaVu Sans",

@@ -88,6 +88,10 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[dict[str, str]], _Clause]]] = [
         ),
         lambda p: _Clause(p["x"], p["y"], _degree(p["degree"]), treats=True),
     ),
+    (  # X makes Y less likely
+        _pattern(rf"(?P<x>.+?) (?:do(?:es)?(?P<no> not) )?makes? (?P<y>.+?) {_DEGREE}"),
+        lambda p: _Clause(p["x"], p["y"], _degree(p["degree"])),
+    ),
     (  # X is required for Y
         _pattern(rf"(?P<x>.+?) {_BE} (?:required|necessary|essential|needed|critical) (?:for|to) (?P<y>.+)"),
         lambda p: _Clause(p["x"], p["y"], "any"),
@@ -124,6 +128,10 @@ _TIME = _pattern(rf"\b(?:(?:at|by|within|after|over) (?:\d+ {_UNIT}s?|{_UNIT} \d
 _POPULATION = _pattern(
     r" (?:in|amongst|among|after|following|during|for(?= patients| people| adults| children)) "
 )
+_GIVEN_TO = [
+    _pattern(r"(?:giving|offering|prescribing) (?P<x>.+?) to (?P<p>.+)"),
+    _pattern(r"(?P<p>.+?) (?:given|taking|receiving|(?:treated|vaccinated) with|who (?:take|get)) (?P<x>.+)"),
+]
 _QUANTITY = _pattern(
     r"^(?:the |an? |your |one's )?(?:(?:overall |relative )?(?:risk|rate|incidence|odds|chance|number"
     r"|likelihood|probability|occurrence|development)s? (?:of|for) "
@@ -146,7 +154,7 @@ _PRECLINICAL = _pattern(
 
 def frame(statement: str) -> Protocol:
     """The protocol of a statement. Parts that cannot be found stay empty."""
-    text = " ".join(statement.split()).rstrip(".!? ")
+    text = " ".join(statement.split()).rstrip(".!? ").replace(" ineffective ", " not effective ")
     size = _SIZE.search(text)
     clause = _clause(_SIZE.sub("", text))
     if clause is None:
@@ -159,6 +167,9 @@ def frame(statement: str) -> Protocol:
     comparator = clause.comparator or first or second
     if not population and (group := re.search(r" (?:in|among) (?=\w+ with |patients|people)", comparator)):
         comparator, population = comparator[: group.start()], comparator[group.end() :]
+    given = next(filter(None, (pattern.fullmatch(exposure) for pattern in _GIVEN_TO)), None)
+    if given and not population:
+        exposure, population = given["x"], given["p"]
     direction, outcome = _direction(clause, outcome)
     share = float(size["percent"]) / 100 if size else 0.0
     strict = direction != "any" and share > 0 and (direction == "increase" or share < 1)

@@ -42,6 +42,7 @@ SYNONYMS = (
     ("survival", "survive", "alive"),
     ("cancer", "carcinoma", "tumour", "malignancy", "neoplasm"),
     ("vaccine", "vaccination", "immunisation"),
+    ("covid", "coronavirus"),
     ("kidney", "renal"),
     ("liver", "hepatic"),
     ("lung", "pulmonary"),

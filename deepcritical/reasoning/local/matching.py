@@ -43,12 +43,12 @@ def match(protocol: Protocol, row: Comparison) -> Match:
         asked = [{_DEATH: _SURVIVAL, _SURVIVAL: _DEATH}.get(word, word) for word in asked]
     # In "COVID-19 deaths" the disease names the population, not the outcome.
     outcome = [w for w in asked if _among(w, row.outcome) or not _among(w, row.population)]
-    swapped = not _fit(_words(protocol.exposure), row.intervention) and not _CONTROL.search(row.comparator)
+    swapped = not _exposure_fit(protocol.exposure, row.intervention) and not _CONTROL.search(row.comparator)
     exposure, comparator = (
         (row.comparator, row.intervention) if swapped else (row.intervention, row.comparator)
     )
     fits = [
-        ("intervention", exposure, _fit(_words(protocol.exposure), exposure)),
+        ("intervention", exposure, _exposure_fit(protocol.exposure, exposure)),
         ("outcome", row.outcome, _fit(outcome, row.outcome)),
         ("population", row.population, _population_fit(protocol.population, row.population)),
         ("comparator", comparator, _comparator_fit(protocol.comparator, comparator)),
@@ -98,6 +98,10 @@ def _fit(asked: list[str], phrase: str) -> _Fit:
     if (missing and unasked) or _ANOTHER_THING & {*missing, *unasked}:
         return _Fit.OTHER
     return _Fit.NEAR if missing or unasked else _Fit.SAME
+
+
+def _exposure_fit(asked: str, intervention: str) -> _Fit:
+    return max(_fit(_words(either), intervention) for either in asked.split(" or "))
 
 
 def _population_fit(asked: str, population: str) -> _Fit:

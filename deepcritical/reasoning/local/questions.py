@@ -25,13 +25,17 @@ _AUXILIARY = re.compile(
     r"(?P<rest>.+)",
     re.IGNORECASE,
 )
-_PREDICATE = re.compile(
-    r" (?=(?:not |\w+ly )?(?:(?:associated|linked|related|correlated|effective|efficacious|beneficial|harmful"
-    r"|protective|useful|safe|safer|better|worse|superior|inferior|necessary|essential|responsible|good|bad"
-    r"|higher|lower|greater|longer|shorter|more|less|as|at (?:an? )?\w+ risk)\b|\w+ed (?:by|in|for|to|with)\b"
-    r"|(?<!of )(?<!in )(?<!with )an? ))",
-    re.IGNORECASE,
-)
+# Where the subject of "is" ends. The surer signs come first: "people treated with X" is all subject.
+_PREDICATES = [
+    re.compile(rf" (?=(?:not |\w+ly )?(?:{signs}))", re.IGNORECASE)
+    for signs in (
+        r"(?:associated|linked|related|correlated|(?:in)?effective|efficacious|beneficial|harmful|protective"
+        r"|useful|safer?|better|worse|superior|inferior|necessary|essential|responsible|good|bad|higher"
+        r"|lower|greater|longer|shorter|more|less|as|at (?:an? )?\w+ risk)\b"
+        r"|(?<!of )(?<!in )(?<!with )an? ",
+        r"\w+ed (?:by|in|for|to|with)\b",
+    )
+]
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), statement)
     for pattern, statement in [
@@ -120,7 +124,7 @@ def _uninvert(auxiliary: str, rest: str) -> str:
     if auxiliary in ("is", "are", "was", "were"):
         if rest.lower().startswith("there "):
             return f"there {auxiliary} {rest[6:]}"
-        split = _PREDICATE.search(rest)
+        split = next(filter(None, (predicate.search(rest) for predicate in _PREDICATES)), None)
         cut = split.start() if split else rest.rfind(" ")
         return f"{rest[:cut]} {auxiliary}{rest[cut:]}" if cut > 0 else rest
 

@@ -57,6 +57,9 @@ def test_gene_symbols_are_noticed():
             {"outcome": "stroke", "delta": 0.8, "strict": True},
         ),
         ("Tea is better than coffee for insomnia", {"comparator": "coffee", "direction": "decrease"}),
+        ("Tea makes gout less likely", {"outcome": "gout", "direction": "decrease"}),
+        ("Tea is ineffective against gout", {"direction": "decrease", "negated": True}),
+        ("Giving tea to sailors prevents gout", {"exposure": "tea", "population": "sailors"}),
         ("Tea extends lifespan in mice", {"population": "mice", "species": "any"}),
         (
             "Tea reduces 28-day mortality compared with placebo in adults",
