@@ -18,7 +18,8 @@ def launch(args: list[str]) -> int:
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance(argv=[f"--LabApp.default_url=/lab/tree/{notebook.name}", *args])
+    flags = [f"--LabApp.default_url=/lab/tree/{notebook.name}", *args]
+    LabApp.launch_instance(argv=flags)  # type: ignore[no-untyped-call]
     return 0
 
 

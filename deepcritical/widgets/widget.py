@@ -126,8 +126,8 @@ class Panel(anywidget.AnyWidget):
         try:
             value = self._obey(message["command"], message["args"], buffers)
             if isinstance(value, File):
-                value, files = value.name, [value.content]
-            reply["value"] = value
+                files.append(value.content)
+            reply["value"] = value.name if isinstance(value, File) else value
         except Exception as error:
             reply["error"] = _sentence(error)
         self.send(reply, files)

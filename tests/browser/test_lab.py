@@ -126,6 +126,7 @@ def test_a_run_is_reviewed_paused_reloaded_stopped_and_resumed(notebook):
         panel.press("Approve and search")
         expect(panel.find(".dc-agents [aria-current=true]")).to_have_text("Analysis")
         assert reading.wait(120)
+        expect(panel.find(".dc-log [data-kind=delta]").first).not_to_be_empty()
         panel.field("Note to the manager").fill("Mind the dragons")
         panel.press("Send")
         expect(panel.find(".dc-log")).to_contain_text("Mind the dragons")

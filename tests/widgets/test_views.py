@@ -16,6 +16,7 @@ from deepcritical.models import (
     Edit,
     ExecutionStatus,
     FusedDataset,
+    SearchRecord,
 )
 from deepcritical.widgets import views
 from deepcritical.widgets.log import MOST_LINES, Log
@@ -49,6 +50,15 @@ def test_a_killed_run_is_offered_for_resuming(tmp_path):
     status = views.overview(dc.open_run(fiction.store(tmp_path / "run", state)), "")["run"]
     assert status["phase"] == "partial"
     assert "interrupted" in status["stop_reason"]
+
+
+def test_a_source_that_failed_is_a_warning_with_a_next_step(tmp_path):
+    state = fiction.state()
+    state.inquiries[0].searches = [
+        SearchRecord(source="arxiv", query="q", status="failed", error="No answer")
+    ]
+    status = views.overview(dc.open_run(fiction.store(tmp_path / "run", state)), "")["run"]
+    assert status["warnings"] == ["No answer. Papers from arXiv are missing. “Search deeper” tries it again."]
 
 
 def test_the_quote_and_its_numbers_are_marked_after_an_emoji():

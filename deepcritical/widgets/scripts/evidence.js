@@ -1,7 +1,7 @@
 // The Evidence tab. Only the rows in view exist in the page, so thousands scroll as smoothly as ten.
-import { capital, count, digits, empty, fill, fold, h, icon, select } from "./dom.js";
+import { count, digits, empty, fill, fold, h, icon, select } from "./dom.js";
 import { inspector } from "./inspector.js";
-import { badges, stanceMark } from "./marks.js";
+import { badges, stanceMark, useOf } from "./marks.js";
 
 const ROW_HEIGHT = 56;
 const ROWS_IN_VIEW = 9;
@@ -12,7 +12,7 @@ const COLUMNS = [
   ["year", "Year", (row) => row.year],
   ["stance", "Stance", (row) => row.stance && stanceMark(row.stance)],
   ["estimate", "Effect", (row) => row.effect.map((part, at) => h(at ? "span.hint" : "span", part))],
-  ["use", "Use", (row) => [capital(row.use), h("span.hint", `for ${row.hypothesis}`)]],
+  ["use", "Use", (row) => [useOf(row), h("span.hint", `for ${row.hypothesis}`)]],
 ];
 const SHOWN = {
   "All findings": (row) => row.stance,

@@ -1,6 +1,6 @@
 // One finding: its source with the quote highlighted, and the controls that correct it.
-import { button, capital, field, fill, fold, h, icon, select } from "./dom.js";
-import { badges, stanceMark, verdictMark } from "./marks.js";
+import { button, field, fill, fold, h, icon, select } from "./dom.js";
+import { badges, stanceMark, useOf, verdictMark } from "./marks.js";
 
 export function inspector(store, tab) {
   const [head, text, edits, outcome] = [
@@ -78,7 +78,7 @@ function title(row, source, close) {
       badges(row),
       source?.link && h("a.link", away, "Open the paper", icon("link")),
     ),
-    h("p.muted", h("strong", `${capital(row.use)}. `), source?.reason),
+    h("p.muted", h("strong", `${useOf(row)}. `), source?.reason),
   ];
 }
 

@@ -34,6 +34,8 @@ export function badges(row) {
   );
 }
 
+export const useOf = (row) => (row.use === "context" ? "Not counted" : capital(row.use));
+
 export function bar(share) {
   return h("span.bar", { "aria-hidden": true }, h("i", { style: `width:${Math.min(100, share * 100)}%` }));
 }

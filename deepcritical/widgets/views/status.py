@@ -4,7 +4,7 @@ from typing import Any
 
 from deepcritical.manager import checklist
 from deepcritical.models import BudgetStatus, ExecutionStatus, ResearchState
-from deepcritical.report.wording import count, sentence
+from deepcritical.report.wording import count, sentence, source
 from deepcritical.run import Run
 from deepcritical.settings import SAMPLE, Settings
 
@@ -55,7 +55,12 @@ def _warnings(state: ResearchState) -> list[str]:
         for result in list(state.agent_results.values())
         if result.error and result.error not in state.stop_reason
     ]
-    return list(dict.fromkeys(failed + state.warnings))[:MOST_WARNINGS]
+    unsearched = [
+        f"{sentence(error)} Papers from {source(name)} are missing. “Search deeper” tries it again."
+        for inquiry in state.inquiries
+        for name, error in inquiry.failed_sources.items()
+    ]
+    return list(dict.fromkeys(failed + unsearched + state.warnings))[:MOST_WARNINGS]
 
 
 def _meters(budget: BudgetStatus, stalls: int, settings: Settings) -> list[Json]:
