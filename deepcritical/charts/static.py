@@ -30,7 +30,7 @@ _latest: dict[str, str] = {}
 def svg(drawing: Drawing) -> str:
     """A report, its exports and the panel all ask for the same charts, so the latest are kept."""
     key = digest(repr(drawing))
-    drawn = _latest.get(key) or _draw(drawing, key)
+    drawn = _latest.get(key) or _render(drawing, key)
     with _DRAWING:
         _latest[key] = drawn
         if len(_latest) > _KEPT:
@@ -38,7 +38,7 @@ def svg(drawing: Drawing) -> str:
     return drawn
 
 
-def _draw(drawing: Drawing, salt: str) -> str:
+def _render(drawing: Drawing, salt: str) -> str:
     import matplotlib
 
     style: dict[Any, Any] = {

@@ -80,30 +80,7 @@ def test_a_statement_is_framed(statement, parts):
     assert frame(statement).model_dump(include=set(parts)) == parts
 
 
-WORDS = [
-    "does",
-    "is",
-    "can",
-    "not",
-    "tea",
-    "gout",
-    "reduce",
-    "reduces",
-    "help",
-    "than",
-    "with",
-    "in",
-    "by",
-    "20%",
-    "150%",
-    ",",
-    ";",
-    "?",
-    "the",
-    "higher",
-    "improve",
-    "to",
-]
+WORDS = "does is can not tea gout reduce reduces help than with in by 20% 150% , ; ? the higher improve to"
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=12).map(" ".join) | st.text(min_size=1))
