@@ -37,6 +37,10 @@ class Panel:
         self.find(".dc-plot[data-pointing]").wait_for()
         point.click(force=True)
 
+    def wait_until_complete(self):
+        expect(self.phase).to_have_text(re.compile("Complete|Partial"))
+        assert self.phase.text_content() == "Complete", self.find(".dc-status").inner_text()
+
     def download(self, label):
         with self.page.expect_download() as download:
             self.press(f"Download {label}")
@@ -62,7 +66,7 @@ def test_a_question_is_answered_corrected_and_downloaded(notebook):
     panel.press("Start")
 
     expect(panel.find(".dc-card .dc-verdict")).to_have_text("Supported")
-    expect(panel.phase).to_have_text("Complete")
+    panel.wait_until_complete()
     assert "0.49 (0.33 to 0.73)" in saved_summary(notebook)
     assert notebook.path.stat().st_size < 20_000
     panel.tab("Evidence")
@@ -146,9 +150,10 @@ def test_a_run_is_reviewed_paused_reloaded_stopped_and_resumed(notebook):
         expect(panel.find(".dc-log")).to_contain_text("Mind the dragons")
         panel.press("Stop")
         expect(panel.phase).to_have_text("Partial")
-        may_answer.set()
         panel.press("Resume")
-        expect(panel.phase).to_have_text("Complete")
+        expect(panel.phase).to_have_text("Running")
+        may_answer.set()
+        panel.wait_until_complete()
 
     expect(panel.find(".dc-card h3")).to_have_text("Fablimab reduces relapse")
     expect(panel.find(".dc-card .dc-verdict")).to_have_text("Supported")

@@ -89,6 +89,7 @@ function grid(store, filter, sort) {
   const [head, body] = [h(".cells.head", { role: "row" }), h(".rows", { role: "rowgroup" })];
   const node = h(".grid", { role: "grid", "aria-label": "Evidence", tabindex: 0 }, head, body);
   const prefix = `dc-${Math.random().toString(36).slice(2)}`;
+  const lines = new Map();
   let rows = [];
 
   const heading = ([name, label]) => {
@@ -113,20 +114,26 @@ function grid(store, filter, sort) {
     );
   };
   const selected = () => rows.findIndex((row) => row.id === store.state.selected);
-  const draw = () => {
+  const scroll = () => {
     const top = Math.min(Math.floor(node.scrollTop / ROW_HEIGHT), rows.length - ROWS_IN_VIEW);
     const first = Math.max(0, top - ROWS_SPARE);
-    const lines = rows
-      .slice(first, first + ROWS_IN_VIEW + 2 * ROWS_SPARE)
-      .map((row, at) => line(row, first + at));
-    body.style.height = rows.length ? `${rows.length * ROW_HEIGHT}px` : "";
-    fill(
-      body,
-      rows.length ? lines : empty("No row matches. “Every hit” lists all that the searches returned."),
-    );
-    node.setAttribute("aria-activedescendant", selected() < 0 ? "" : `${prefix}-${selected()}`);
+    const end = Math.min(rows.length, first + ROWS_IN_VIEW + 2 * ROWS_SPARE);
+    for (const [at, old] of lines) {
+      if (at >= first && at < end) continue;
+      old.remove();
+      lines.delete(at);
+    }
+    for (let at = end - 1; at >= first; at--) {
+      if (!lines.has(at)) lines.set(at, body.insertBefore(line(rows[at], at), lines.get(at + 1) ?? null));
+    }
   };
-
+  const draw = () => {
+    lines.clear();
+    body.style.height = rows.length ? `${rows.length * ROW_HEIGHT}px` : "";
+    fill(body, !rows.length && empty("No row matches. “Every hit” lists all that the searches returned."));
+    node.setAttribute("aria-activedescendant", selected() < 0 ? "" : `${prefix}-${selected()}`);
+    scroll();
+  };
   const reveal = () => {
     const [top, room] = [selected() * ROW_HEIGHT, node.clientHeight - head.offsetHeight];
     if (top >= 0) node.scrollTop = Math.max(Math.min(node.scrollTop, top), top + ROW_HEIGHT - room);
@@ -134,7 +141,7 @@ function grid(store, filter, sort) {
   };
   // The table grows shorter when a source opens under it.
   new ResizeObserver(() => requestAnimationFrame(reveal)).observe(node);
-  node.onscroll = draw;
+  node.onscroll = scroll;
   node.onkeydown = (event) => {
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: ROWS_IN_VIEW, PageUp: -ROWS_IN_VIEW };
     const step = { ...steps, Home: -Infinity, End: Infinity }[event.key];
