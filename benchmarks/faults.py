@@ -1,18 +1,11 @@
-"""Claude runs against loopback services that drop, stall, rate-limit and garble a fifth of their replies.
-
-All the runs share one process, as in a notebook, so this also shows whether they leave anything behind.
-"""
+"""Claude runs against loopback services that drop, stall, rate-limit and garble a fifth of their replies."""
 
 import argparse
-import gc
 import html
 import json
 import tempfile
-import threading
 from collections import Counter
 from pathlib import Path
-
-import psutil
 
 import deepcritical as dc
 from deepcritical.reasoning.claude import caller
@@ -74,14 +67,6 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, html.unescape(text)))
 
 
-def footprint() -> str:
-    gc.collect()
-    process = psutil.Process()
-    megabytes = process.memory_info().rss / 2**20
-    kernels = len(process.children(recursive=True))
-    return f"{kernels} kernels, {threading.active_count()} threads, {megabytes:.0f} MB"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=200)
@@ -90,8 +75,8 @@ def main() -> None:
     totals: Counter[str] = Counter()
     for seed in range(1, runs + 1):
         totals.update(attempt(seed))
-        if seed in (5, runs) or seed % 20 == 0:
-            print(f"After {seed:3} runs: {footprint()}; {dict(totals)}", flush=True)
+        if seed == runs or seed % 20 == 0:
+            print(f"After {seed:3} runs: {dict(totals)}", flush=True)
 
 
 if __name__ == "__main__":
