@@ -98,6 +98,8 @@ def main() -> None:
     for name, side in sides.items():
         f1 = labelled.macro_f1(truth, side.stances)
         print(f"  {name:8} {count / side.seconds:22.2f} {count / whole[name]:24.2f} {f1:10.3f}")
+    same = sum(a == b for a, b in zip(sides["plain"].stances, sides["ours"].stances, strict=True))
+    print(f"  same stance on {same} of {count}")
     ratio = sides["plain"].seconds / sides["ours"].seconds
     print(
         f"  ratio    {ratio:22.2f} {whole['plain'] / whole['ours']:24.2f}   (target 3, losing at most 0.01)"

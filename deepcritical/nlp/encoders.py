@@ -63,13 +63,13 @@ class Reranker(_Encoder):
             return np.zeros(0, np.float32)
         transformer = self._transformer
         states = transformer.first_states([(query, passage) for passage in passages])
-        pooled = np.tanh(linear(states[:, -1], transformer.weights, "pooler.dense"))
+        pooled = np.tanh(linear(states, transformer.weights, "pooler.dense"))
         return linear(pooled, transformer.weights, "classifier")[:, 0]
 
 
 @dataclass(frozen=True)
 class Inferences:
-    """For each pair: logits in the order of LABELS, and the classification token after each layer."""
+    """For each pair: logits in the order of LABELS, and the hidden state that they came from."""
 
     logits: Floats
     states: Floats
@@ -80,7 +80,7 @@ class Entailer(_Encoder):
         """Whether each premise entails its hypothesis, is neutral to it, or contradicts it."""
         transformer = self._transformer
         states = transformer.first_states(pairs)
-        pooled = linear(states[:, -1], transformer.weights, "pooler.dense")
+        pooled = linear(states, transformer.weights, "pooler.dense")
         gelu = pooled * (1 + np.vectorize(math.erf, otypes=[np.float32])(pooled / math.sqrt(2))) / 2
         logits = linear(gelu, transformer.weights, "classifier")
         return Inferences(logits[:, [self.model.labels.index(label) for label in LABELS]], states)

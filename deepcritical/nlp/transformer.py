@@ -59,12 +59,12 @@ class Transformer:
         return result
 
     def first_states(self, texts: Sequence[Text]) -> Floats:
-        """The classification token after each layer, as [text, layer, width]."""
-        result = np.zeros((len(texts), len(self._layers), self._shape.width), np.float32)
+        """The last layer's output for the classification token, as [text, width]."""
+        result = np.zeros((len(texts), self._shape.width), np.float32)
         for rows, hidden, mask in self._batches(texts):
-            for index, layer in enumerate(self._layers):
-                hidden = self._run(layer, hidden, mask, 1 if layer is self._layers[-1] else MAX_TOKENS)
-                result[rows, index] = hidden[:, 0]
+            for layer in self._layers[:-1]:
+                hidden = self._run(layer, hidden, mask, MAX_TOKENS)
+            result[rows] = self._run(self._layers[-1], hidden, mask, keep=1)[:, 0]
         return result
 
     def _run(self, layer: Any, hidden: Floats, mask: NDArray[np.bool_], keep: int) -> Floats:

@@ -63,7 +63,8 @@ def test_a_direction_word_is_turned_to_the_exposure(sentence, sign):
 def test_aims_methods_and_funding_are_no_findings():
     abstract = (
         "AIMS Pain is common. METHODS Adults took zorbamide. RESULTS Pain fell by half. "
-        "Further research is needed. Funding: The Marsh Trust."
+        "Further research is needed. We also review the field. Part of a Special Issue on pain. "
+        "Funding: The Marsh Trust."
     )
     found = [each.text for each in passages(Paper(id="a", abstract=abstract)) if each.may_be_finding]
     assert found == ["Pain fell by half."]

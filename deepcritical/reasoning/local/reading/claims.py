@@ -42,7 +42,7 @@ def entailment_features(
     return {
         "entailment_logits": logits,
         "entailment": softmax(logits),
-        "state": inference.states[0, -1],
+        "state": inference.states[0],
     }
 
 

@@ -64,7 +64,7 @@ def direction_features(protocol: Protocol, sentence: str, entailer: nlp.Entailer
     )
     claims = [f"{outcome} was {way} with {exposure} than with {comparator}." for way in ("higher", "lower")]
     inference = entailer.infer([(sentence, claim) for claim in claims])
-    (higher, lower), states = inference.logits, inference.states[:, -1]
+    (higher, lower), states = inference.logits, inference.states
     clause = cues.clause_about(protocol.outcome, sentence)
     features: Features = {
         "higher_logits": higher,

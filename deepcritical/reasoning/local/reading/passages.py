@@ -14,6 +14,12 @@ from deepcritical.reasoning.local.reading.calibration import word_tables
 _NOT_PROSE = re.compile(
     r"[#|]|(?i:funding|(?:clinical ?)?(?:trials? )?registration|key ?words|copyright)\b|©"
 )
+_ABOUT_THE_PAPER = re.compile(
+    r"special issue|all rights reserved|published by|(?:is|was) registered|clinicaltrials\.gov"
+    r"|\bwe (?:\w+ )?(?:review|discuss|summari[sz]e|highlight|outline)\b"
+    r"|\b(?:review|article|chapter|perspective) (?:\w+ )?(?:discusses|summari[sz]es|focuses|highlights|covers)",
+    re.IGNORECASE,
+)
 _FEWEST_WORDS, _SHORTEST, _LONGEST = 3, 15, 2000
 _SURE, _UNLIKELY = 3.0, -1.0
 
@@ -67,6 +73,6 @@ def passages(paper: Paper) -> list[Passage]:
         for left, right in nlp.sentences(prose):
             sentence = prose[left:right]
             fits = _SHORTEST <= len(sentence) <= _LONGEST and len(sentence.split()) >= _FEWEST_WORDS
-            if fits and not _NOT_PROSE.match(sentence):
+            if fits and not _NOT_PROSE.match(sentence) and not _ABOUT_THE_PAPER.search(sentence):
                 found.append(Passage(sentence, section, right / len(prose)))
     return found
