@@ -50,6 +50,8 @@ def outcome(run: "Run") -> str:
 
 
 def _verdict(inquiry: "Inquiry") -> Iterator[str]:
+    from deepcritical.report.evidence import reason
+
     yield _wrapped(inquiry.hypothesis.statement, f"  {inquiry.id}  ")
     if (verdict := inquiry.verdict) is None:
         yield "      not decided"
@@ -59,7 +61,7 @@ def _verdict(inquiry: "Inquiry") -> Iterator[str]:
         to = "-" if pooled.ci_lower >= 0 else " to "
         effect = f", {pooled.measure} {pooled.estimate:.2f} ({pooled.ci_lower:.2f}{to}{pooled.ci_upper:.2f})"
     yield f"      {verdict.verdict}{effect}; provisional certainty {verdict.certainty}"
-    for text in (verdict.reason, *verdict.caveats):
+    for text in (reason(inquiry, verdict), *verdict.caveats):
         yield _wrapped(text, "      ")
 
 

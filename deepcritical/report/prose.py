@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from deepcritical.models import Inquiry, Pooled, Protocol, ResearchState, Verdict
+from deepcritical.models import DataAnalysis, Inquiry, Pooled, Protocol, ResearchState, Verdict
 from deepcritical.models.pooling import MEASURE_NAMES, printed
 from deepcritical.report import evidence, wording
 from deepcritical.report.evidence import Entry
@@ -16,9 +16,9 @@ _LONGEST_QUOTE = 420
 
 
 def executive_summary(state: ResearchState) -> str:
-    if not state.inquiries:
-        return f"No hypothesis was tested, so this report does not answer {quoted(state.question)}."
-    return paragraphs(_summarise(state, inquiry) for inquiry in state.inquiries)
+    untested = [f"No hypothesis was tested, so this report does not answer {quoted(state.question)}."]
+    answers = [_summarise(state, inquiry) for inquiry in state.inquiries] or [untested]
+    return paragraphs([*answers, *map(_own_data, state.data_analyses)])
 
 
 def introduction(state: ResearchState) -> str:
@@ -93,6 +93,21 @@ def _in_running_text(state: ResearchState, inquiry: Inquiry) -> Protocol:
         if word and hypothesis.statement.startswith(part) and not re.search(rf"[a-z,] {word[0]}\b", seen):
             lowered[name] = part[0].lower() + part[1:]
     return hypothesis.protocol.model_copy(update=lowered)
+
+
+def _own_data(analysis: DataAnalysis) -> list[str]:
+    """Our templates print their main estimate first. What a model's code printed is left to its cell."""
+    table = f"The user's own table {analysis.file.removeprefix('data/')}"
+    if analysis.error:
+        return [sentence(f"{table} could not be analysed: {analysis.error}")]
+    lines = [
+        line
+        for cell in analysis.cells
+        if cell.author == "template"
+        for line in cell.result.output.splitlines()
+    ]
+    estimate = next((line for line in lines if "95% CI" in line and "  " not in line), "The results show it")
+    return [f"{table} was analysed apart from the literature.", sentence(estimate)]
 
 
 def _summarise(state: ResearchState, inquiry: Inquiry) -> list[str]:

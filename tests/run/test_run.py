@@ -177,3 +177,5 @@ def test_own_data_stands_beside_the_literature():
     assert "k = 2" in pooled.cells[0].result.output
     assert "weight" in compared.cells[0].result.output
     assert run.verdicts.k["H1"] == 13
+    summary = run.state.draft.sections[0].content
+    assert "my_trials.csv was analysed apart from the literature. Risk ratio 3.38" in summary
