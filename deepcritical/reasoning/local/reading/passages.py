@@ -17,7 +17,8 @@ _NOT_PROSE = re.compile(
 _ABOUT_THE_PAPER = re.compile(
     r"special issue|all rights reserved|published by|(?:is|was) registered|clinicaltrials\.gov"
     r"|\bwe (?:\w+ )?(?:review|discuss|summari[sz]e|highlight|outline)\b"
-    r"|\b(?:review|article|chapter|perspective) (?:\w+ )?(?:discusses|summari[sz]es|focuses|highlights|covers)",
+    r"|\b(?:review|article|chapter|perspective) (?:\w+ )?"
+    r"(?:discusses|summari[sz]es|focuses|highlights|covers)",
     re.IGNORECASE,
 )
 _FEWEST_WORDS, _SHORTEST, _LONGEST = 3, 15, 2000
