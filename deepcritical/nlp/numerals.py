@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 DASHES = r"\-‐‑‒–—−－"
 """For use inside a character class."""
@@ -29,7 +30,7 @@ _IN_WORDS = rf"{_UNDER_1000}(?: thousand(?:(?:,| and)? {_UNDER_1000})?)?|zero|no
 
 _NUMERAL = re.compile(
     rf"""
-    \b(?P<words>(?i-x:{_IN_WORDS}))\b
+    \b(?=[efnostzEFNOSTZ])(?P<words>(?i-x:{_IN_WORDS}))\b
     | (?<!\d)(?:
         (?P<whole>
             [1-9]\d{{0,2}}(?:,\d{{3}}){{1,4}}(?!\d)                        # 1,234
@@ -61,7 +62,12 @@ class Numeral:
 
 def find(text: str) -> list[Numeral]:
     """Every number in the text, in order, each in its likeliest reading."""
-    return [numeral for likeliest, _ in _readings(text) for numeral in likeliest]
+    return list(_likeliest(text))
+
+
+@lru_cache(maxsize=8)  # A sentence is read for its figures, and then again for its times.
+def _likeliest(text: str) -> tuple[Numeral, ...]:
+    return tuple(numeral for likeliest, _ in _readings(text) for numeral in likeliest)
 
 
 def locate(text: str, value: float) -> list[Numeral]:

@@ -2,79 +2,32 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Literal
+from dataclasses import replace
 
 from deepcritical.models import Protocol
+from deepcritical.reasoning.local.extraction import labels
+from deepcritical.reasoning.local.extraction.labels import OPPOSITE, Mention, Side
 from deepcritical.reasoning.local.extraction.passages import plain
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE
 from deepcritical.reasoning.local.extraction.terms import Word, covers, stem_set, terms, words
 
-Side = Literal["treatment", "control", "other"]
-OPPOSITE: dict[Side, Side] = {"treatment": "control", "control": "treatment", "other": "other"}
-
 _FILLERS = stem_set(
     """group arm therapy treatment treated intervention patients use using based plus alone only dose mg
     kg g day daily week program programme regimen supplementation supplement administration
-    exposure versus either"""
+    exposure versus either combination combined conjunction following"""
 )
 _DOSING = stem_set(
     """oral intravenous iv topical subcutaneous intramuscular infusion injection tablet capsule single
     once twice given administered ml mcg μg µg iu h d per month routine adjuvant prophylactic
     prophylaxis drug device"""
 )
-_GROUP = r"(?:groups?|arms?|cohorts?|conditions?)\b"
-_INACTIVE = (
-    r"placebos?|sham|saline|vehicle|wait(?:ing)?[- ]?list"
-    r"|(?:usual|standard|routine|conventional|conservative|medical)"
-    r"(?:[- ](?:of|medical))?[- ](?:care|therapy|treatment|management)"
-    r"|(?:treatment|care)[- ]as[- ]usual|(?-i:TAU|SOC|PBO)|no[- ](?:treatment|therapy|intervention)|untreated"
-    r"|unexposed"
-)
-_DUMMY = re.compile(r"\b(?:placebos?|sham|saline|vehicle|PBO)\b", re.I)
-# A comparator, as a protocol words it, that is no treatment of its own.
-_NOTHING_ACTIVE = re.compile(
-    rf"\b(?:{_INACTIVE})\b|^(?:the |an? )?(?:controls?|observation|none|no|not|without|never)\b"
-    r"|\bcontrol (?:group|arm)|\bobservation\b",
-    re.I,
-)
-
-# Labels, which name an arm without saying what it was given.
-_PLACEBO = re.compile(
-    rf"\b(?:{_INACTIVE})\b(?![- ]controlled)|\bobservation(?= {_GROUP}| and | ?[(,;).])", re.I
-)
-_CONTROL = re.compile(
-    r"\b(?:(?:control|comparison|comparator|reference|standard|conventional)"
-    rf"(?=[- ](?:and |{_GROUP}|{PEOPLE})| ?[(),;]|\.?$)"
-    r"|controls|(?:(?<=its )|(?<=with )|(?<=versus )|(?<=vs )|(?<=vs\. )|(?<=\d ))control)\b",
-    re.I,
-)
-_INTERVENTION = re.compile(
-    rf"(?<![\w-])(?:intervention|experimental|treatment|treated|study|test|active)"
-    rf"(?= (?:(?:group|arm|condition)\b|{PEOPLE}|(?:and|vs\.?|versus|than|or) (?:in )?(?:the )?control)"
-    r"| ?\(n ?=)|(?<=\d )intervention\b",
-    re.I,
-)
-_COMBINATION = re.compile(
-    r"\bcombin(?:ation|ed)(?= (?:therapy |treatment )?(?:group|arm))|(?<=with the )combination", re.I
-)
-_MONOTHERAPY = re.compile(r"\bmonotherapy\b", re.I)
-_NUMBERED = re.compile(r"\b(?i:group|arm) (?:[A-Z]|I{2,3}|IV|[1-6])\b")
-_NOT_A_NAME = (
-    r"(?!(?:the|an?|both|two|three|four|each|either|all|between|within|among|age|this|these|those|in|of"
-    r"|per|one|same|other|and|or|to|by|with|treatment|study|parallel|any|neither|its|their)\b)"
-)
-# Any other arm: "the heparin group", "receiving heparin", "12 with UFH".
-_UNKNOWN = re.compile(
-    rf"\b{_NOT_A_NAME}[^\W_]++(?=[- ]{_GROUP}|-treated)"
-    rf"|(?:(?<=receiving )|(?<=treated with )){_NOT_A_NAME}[^\W\d]\w*+"
-    r"|(?:(?<=\d with )|(?<=\) with )|(?<=\) for )|(?<=assigned to ))(?-i:[A-Z][A-Z\d/+-]++)(?![a-z])",
-    re.I,
-)
 
 # The words in and around a name that is made of the protocol's own terms.
 _JOINS_A_NAME = re.compile(r"[\s‐‑–\-/+]{1,3}(?:(?:plus|of)[ -])?")
+_ADDED_TO = re.compile(r" (?:(?:in (?:combination|conjunction) |combined |together )?with|followed by) ")
+_ONE_WORD = re.compile(r"\W?\w{1,18}\W?(?:plus |of )?")
+_ENDS_A_NAME = stem_set("group arm versus following")
+_AND = re.compile(r",? and |, ")
 _NEGATION = re.compile(
     r"\b(?:no|non|not?(?: treated with| receiv\w+| given| tak\w+| use)|without|never|sham|control)[\s‐-]?$",
     re.I,
@@ -85,24 +38,18 @@ _FRAME_BEFORE = re.compile(
     re.I,
 )
 _FRAME_AFTER = re.compile(
-    rf"(?:[ -]\w+)?[ -]{_GROUP}|[ -](?:recipients|treated|users|alone)| ?[(\[](?:n ?=|{_GROUP})", re.I
+    rf"(?:[ -]\w+)?[ -]{labels.GROUP}|[ -](?:recipients|treated|users|alone)| ?[(\[](?:n ?=|{labels.GROUP})"
+    r"|(?: \([^()]*\))? (?:and|vs\.?|versus) (?:the )?[\w-]+(?: \([^()]*\))? (?:groups|arms)\b",
+    re.I,
 )
 _PEOPLE_AFTER = re.compile(rf" {PEOPLE}", re.I)
 _PREFIXED = re.compile(r"\b(?:un|non-?|never[- ])([a-z]{4,})", re.I)
 _ASIDE = re.compile(r" \([^()]*\)")
 _ALONE = re.compile(r"[ -](?:alone|only|monotherapy)\b", re.I)
-# "Group A (n = 20) received aspirin", and "aspirin 75 mg daily (group A".
-_LABEL_THEN_NAME = re.compile(
-    rf"(?: {_GROUP})?(?: {PEOPLE})?,? ?(?:\([^()]{{0,20}}\),? ?)?(?:[(:]|(?:who |which |was |were )?"
-    r"(?:receiv\w+|given|treated (?:with|by)|underwent|had|took|used|with))"
-    r"(?: ?(?!(?:and|or)\b)[\w.%/-]++){0,4} ?",
-    re.I,
-)
-_NAME_THEN_LABEL = re.compile(r"(?:(?! or | and |versus)[^();]){0,50}\((?:n ?= ?\d+[,;] )?(?:the )?", re.I)
 # "Whole-breast irradiation (WBI, n = 20)".
 _SHORT_NAME = re.compile(
     r"(?: (?!(?:with|or|and|versus|vs|plus|to|in|for|of|on)\b)[\w-]++){0,2}? ?[(\[](?:n ?= ?\d+[,;] )?"
-    rf"([a-z]?[A-Z][\w+-]{{0,11}})(?=[)\];,]| {_GROUP})"
+    rf"(?!a?[HOR]R\b|CI\b|SD\b)([a-z]?[A-Z][\w+-]{{0,11}})(?=[)\];,]| {labels.GROUP})"
 )
 
 
@@ -126,18 +73,6 @@ _SEVERAL_ARMS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Mention:
-    side: Side
-    start: int
-    end: int
-    text: str
-    fit: int = 0
-    """How many of the protocol's own words it has. A mere label, such as "group A", has none."""
-    framed: bool = True
-    """It is worded as an arm ("in the aspirin group"), not just named ("aspirin reduced")."""
-
-
 def _essential(stems: frozenset[str]) -> frozenset[str]:
     """Doses and routes tell arms apart only where nothing else does."""
     return frozenset(stem for stem in stems - _DOSING if not stem[0].isdigit()) or stems
@@ -151,13 +86,16 @@ class Arms:
     ) -> None:
         self._abbreviations = abbreviations
         active, against = (_ASIDE.sub("", plain(part)) for part in (protocol.exposure, protocol.comparator))
-        self._turned = bool(_NOTHING_ACTIVE.match(active) and against and not _NOTHING_ACTIVE.search(against))
+        self._turned = bool(
+            labels.NOTHING_ACTIVE.match(active) and against and not labels.NOTHING_ACTIVE.search(against)
+        )
         if self._turned:  # As in "placebo against aspirin".
             active, against = against, active
         self._choose_terms(active, against, protocol.outcome)
         self._given_alone = bool(_ALONE.search(active))
         self._labels: dict[str, Side] = {}
         self._short_names: dict[str, Side] = {}
+        self._own_names: list[tuple[re.Pattern[str], Side]] = []
         if not self._turned:
             self._short_names = dict.fromkeys(_SHORT_NAME.findall(protocol.exposure), "treatment")
         opening = " ".join(sentences)
@@ -170,6 +108,7 @@ class Arms:
         self._learn(sentences)
         self.by_elimination = self._by_elimination(sentences[0] if sentences else "", opening, against)
         """The sides that an arm with an unknown name must be on, if the other arm is known."""
+        self._learn_own_names(opening)
         self.is_the_only_comparison = (
             "treatment" in self.by_elimination and self.controlled and "random" in opening.lower()
         )
@@ -178,8 +117,8 @@ class Arms:
         """The stems that belong to one side alone, and those that both share."""
         measured = terms(outcome, self._abbreviations)
         exposure = terms(active, self._abbreviations) - _FILLERS
-        comparator = terms(_NOTHING_ACTIVE.sub(" ", against), self._abbreviations) - _FILLERS
-        inactive = bool(_NOTHING_ACTIVE.search(against)) or comparator - exposure == {"non"}
+        comparator = terms(labels.NOTHING_ACTIVE.sub(" ", against), self._abbreviations) - _FILLERS
+        inactive = bool(labels.NOTHING_ACTIVE.search(against)) or comparator - exposure == {"non"}
         if inactive and not re.search(r"\bplus\b|\+", against):
             comparator -= exposure | {"non"}
         self._shared = _essential(exposure & comparator) - _DOSING
@@ -195,11 +134,30 @@ class Arms:
             both_named = self._covered(opening, self._comparator) and self._labels["intervention"] != "other"
             return {"treatment", "control"} if both_named else set()
         sides: set[Side] = set()
-        if self._covered(_TITLE_SETTING.split(title)[0], self._exposure):
+        if self._has_exposure(_TITLE_SETTING.split(title)[0]):
             sides.add("control" if self._turned else "treatment")
         if re.fullmatch(r"(?:the |a )?controls?(?: group| arm)?", against, re.I):
             sides.add("control")
         return sides
+
+    def _learn_own_names(self, opening: str) -> None:
+        """Such as "control group (CG)", or "heparin" where others were assigned to "no heparin"."""
+        for short, long in self._abbreviations.items():
+            for pattern, label in ((labels.CONTROL, "control"), (labels.INTERVENTION, "intervention")):
+                if pattern.match(long) and re.fullmatch(rf"\w+ {labels.GROUP}", long):
+                    self._short_names.setdefault(short, self._labels[label])
+        untreated = labels.UNTREATED.search(opening)
+        is_the_exposure = "treatment" in self.by_elimination and not (self.head_to_head or self._turned)
+        if (
+            untreated
+            and is_the_exposure
+            and stem_set(untreated[1]) - _FILLERS - stem_set("further additional")
+        ):
+            name = re.escape(untreated[1])
+            self._own_names = [
+                (re.compile(rf"\bno[- ]{name}\b", re.I), "control"),
+                (re.compile(rf"(?<![\w-]){name}\b", re.I), "treatment"),
+            ]
 
     def mentions(self, text: str) -> list[Mention]:
         """In order, and without overlaps."""
@@ -211,28 +169,32 @@ class Arms:
             frozenset(stem for word in words(text, self._abbreviations) for stem in word.stems), wanted
         )
 
+    def _has_exposure(self, text: str) -> bool:
+        return self._covered(text, self._exposure)
+
     def _side_of(self, mention: Mention) -> Side:
         return self._labels.get(mention.text.lower(), mention.side) if not mention.fit else mention.side
 
     def _unresolved(self, text: str) -> list[Mention]:
-        found = list(self._named(text))
+        found = [*self._named(text), *labels.numbered_pairs(text)]
         found += [
             each for each in self._prefixed(text) if not any(m.start < each.end <= m.end for m in found)
         ]
-        labels: list[tuple[re.Pattern[str], Side]] = [
-            (_PLACEBO, "other" if self.head_to_head else "control"),
-            (_CONTROL, self._labels.get("control", "other")),
-            (_INTERVENTION, self._labels.get("intervention", "other")),
-            (_COMBINATION, "treatment" if self._shared and not self._comparator else "other"),
-            (_MONOTHERAPY, "control" if self._shared and not self._comparator else "other"),
-            (_NUMBERED, "other"),
+        patterns: list[tuple[re.Pattern[str], Side]] = [
+            (labels.PLACEBO, "other" if self.head_to_head else "control"),
+            (labels.CONTROL, self._labels.get("control", "other")),
+            (labels.INTERVENTION, self._labels.get("intervention", "other")),
+            (labels.COMBINATION, "treatment" if self._shared and not self._comparator else "other"),
+            (labels.MONOTHERAPY, "control" if self._shared and not self._comparator else "other"),
+            (labels.NUMBERED, "other"),
             *(
                 (re.compile(rf"(?<![\w+-]){re.escape(name)}(?![\w+])"), side)
                 for name, side in self._short_names.items()
             ),
-            (_UNKNOWN, "other"),
+            *self._own_names,
+            (labels.UNKNOWN, "other"),
         ]
-        for pattern, side in labels:
+        for pattern, side in patterns:
             for match in pattern.finditer(text):
                 # "Aspirin treatment group" names one arm, not two.
                 if not any(each.start - 2 < match.end() and match.start() < each.end + 2 for each in found):
@@ -246,16 +208,20 @@ class Arms:
             before = text[max(0, start - 24) : start]
             if negation := _NEGATION.search(before):
                 start -= len(negation.group())
-            side = self._side_named(stems, bool(negation or _DUMMY.search(text, start, end)))
-            wanted = (
-                self._exposure if side == "treatment" else self._comparator or self._exposure
-            ) | self._shared
+            side = self._side_named(stems, bool(negation or labels.DUMMY.search(text, start, end)))
+            if not negation:
+                side = self._short_names.get(text[start:end], side)
+            own = self._exposure if side == "treatment" else self._comparator or self._exposure
+            wanted = own | self._shared
             grouped = bool(_FRAME_AFTER.match(text, end))
             framed = grouped or bool(
                 negation or _FRAME_BEFORE.search(before) or _PEOPLE_AFTER.match(text, end)
             )
             if side and (
-                grouped or covers(stems, wanted) or (framed and 2 * len(stems & wanted) >= len(wanted))
+                grouped
+                or covers(stems, wanted)
+                or stems >= own > frozenset()
+                or (framed and 2 * len(stems & wanted) >= len(wanted))
             ):
                 yield Mention(
                     side, start, end, text[start:end], len(stems & (wanted | self._doses)) or 1, framed
@@ -272,16 +238,8 @@ class Arms:
         known = self._exposure | self._comparator | self._shared
         runs: list[list[Word]] = [[]]
         for word in words(text, self._abbreviations):
-            if word.stems & (known | self._doses) or _PLACEBO.match(text, word.start):
-                gap = text[runs[-1][-1].end : word.start] if runs[-1] else ""
-                filler = (
-                    len(gap) < 20
-                    and stem_set(gap)
-                    and stem_set(gap) <= _FILLERS - stem_set("group arm versus")
-                )
-                if not (
-                    _JOINS_A_NAME.fullmatch(gap) or (filler and re.fullmatch(r"\W?\w+\W?(?:plus |of )?", gap))
-                ):
+            if word.stems & (known | self._doses) or labels.PLACEBO.match(text, word.start):
+                if runs[-1] and not self._joins(runs[-1][-1], word, text):
                     runs.append([])
                 runs[-1].append(word)
         return (
@@ -292,6 +250,19 @@ class Arms:
                 for word in run
             )
         )
+
+    def _joins(self, left: Word, right: Word, text: str) -> bool:
+        """Whether two of the protocol's words are parts of one name."""
+        gap = text[left.end : right.start]
+        if _ADDED_TO.fullmatch(gap):
+            return bool(left.stems & self._exposure and right.stems & (self._exposure | self._shared))
+        if _AND.fullmatch(gap):
+            return any(
+                left.stems & own and right.stems & own - left.stems
+                for own in (self._exposure, self._comparator)
+            )
+        filler = _ONE_WORD.fullmatch(gap) and frozenset() < stem_set(gap) <= _FILLERS - _ENDS_A_NAME
+        return bool(filler or _JOINS_A_NAME.fullmatch(gap))
 
     def _side_named(self, stems: frozenset[str], negated: bool) -> Side | None:
         exposure, comparator = len(stems & self._exposure), len(stems & self._comparator)
@@ -313,14 +284,18 @@ class Arms:
                     text[: mention.start]
                 ):
                     tested.append(mention.side)
-                if short := _SHORT_NAME.match(text, mention.end):
+                short = _SHORT_NAME.match(text, mention.end)
+                if short and not stem_set(short[1]) & (self._exposure | self._comparator):
                     self._short_names.setdefault(short[1], mention.side)
                 self.in_both |= self._is_background(mention, text)
             self.controlled |= any(
-                each.side == "control" or _CONTROL.match(text, each.start) for each in found
+                each.side == "control" or labels.CONTROL.match(text, each.start) for each in found
             )
-            for left, right in pairwise(found):
-                self._learn_label(left, right, text[left.end : right.start])
+            for label, side in labels.defined(text, found):
+                self._labels.setdefault(label, side)
+            for label, side in labels.described(text, found, self._has_exposure):
+                if side != "control" or not self.head_to_head or self._covered(text, self._comparator):
+                    self._labels.setdefault(label, side)
         # Failing that, the arm that a paper names first is its intervention.
         usual = "treatment" in (tested[:1] if self.head_to_head else tested)
         side = self._labels.get("intervention") or OPPOSITE[self._labels.get("control", "other")]
@@ -329,19 +304,10 @@ class Arms:
             "control", OPPOSITE[self._labels["intervention"]] if self.head_to_head else "control"
         )
 
-    def _learn_label(self, left: Mention, right: Mention, between: str) -> None:
-        for label, name, pattern in ((left, right, _LABEL_THEN_NAME), (right, left, _NAME_THEN_LABEL)):
-            is_name = name.fit or _PLACEBO.match(name.text)
-            if is_name and not label.fit and not _PLACEBO.match(label.text) and pattern.fullmatch(between):
-                key = label.text.lower()
-                key = "control" if _CONTROL.match(key) else key
-                key = "intervention" if _INTERVENTION.match(f"{key} group") else key
-                self._labels.setdefault(key, name.side)
-
     def _is_background(self, mention: Mention, text: str) -> bool:
         """As in "aspirin plus placebo" or "aspirin alone", when the hypothesis is about aspirin."""
         has_exposure = terms(mention.text, self._abbreviations) >= self._exposure > frozenset()
-        with_placebo = _DUMMY.search(mention.text) and re.search(r"plus|\+", mention.text)
+        with_placebo = labels.DUMMY.search(mention.text) and re.search(r"plus|\+", mention.text)
         alone = (
             _ALONE.match(text, mention.end) and not self._given_alone and not _NEGATION.search(mention.text)
         )

@@ -2,11 +2,11 @@
 
 import math
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from deepcritical.models import CitedNumber
-from deepcritical.reasoning.local.extraction.arms import Mention
 from deepcritical.reasoning.local.extraction.contrasts import foreign
+from deepcritical.reasoning.local.extraction.labels import Mention
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
 from deepcritical.reasoning.local.extraction.results import Result
 from deepcritical.reasoning.local.extraction.sizes import (
@@ -33,11 +33,13 @@ _CHANGE = re.compile(
 _STANDARD_ERROR = re.compile(r"\b(?:SEM?|s\.e\.m?|[Ss]tandard errors?)\b")
 _STANDARD_DEVIATION = re.compile(r"\b(?:SD|s\.d\.|[Ss]tandard deviations?)")
 _REPEATED_EVENTS = re.compile(
-    r"\b(?:episodes|visits|admissions|falls|exacerbations|attacks|times|per"
+    r"\b(?:episodes|visits|admissions|falls|exacerbations|attacks|times|(?<!% )per"
     r"|(?:median|mean)(?! (?:follow|of|observation)))\b",
     re.I,
 )
-_COUNTS_PEOPLE = re.compile(rf"\b(?:{PEOPLE}|deaths?|died)\b", re.I)
+_COUNTS_PEOPLE = re.compile(rf"\b(?:{PEOPLE}|deaths?|died|(?:survival|[DEPR]FS) events)\b", re.I)
+_RELAPSES = re.compile(r"\b(?:recurrences|relapses|progressions)\b", re.I)
+_CANCER = re.compile(r"\b(?:cancer|carcinoma|melanoma|lymphoma|leuka?emia|sarcoma)", re.I)
 _BETTERMENT = r"(?:reduction|decrease|improvement|control|prevention) (?:in|of)\b"
 # "A 50% reduction in pain was achieved by 12" does not count people in pain.
 _RESPONDERS = re.compile(
@@ -55,6 +57,24 @@ class Unsure(Exception):
     """Why some figures are left out, as a clause."""
 
 
+@dataclass(frozen=True)
+class Conventions:
+    """What a paper as a whole says about how its figures are to be read."""
+
+    deviations: bool
+    errors: bool
+    first_relapses: bool
+    """A cancer trial counts each person's first relapse. In other diseases, one person may have many."""
+
+    @classmethod
+    def of(cls, title: str, text: str) -> "Conventions":
+        return cls(
+            bool(_STANDARD_DEVIATION.search(text)),
+            bool(_STANDARD_ERROR.search(text)),
+            bool(_CANCER.search(title)),
+        )
+
+
 def two_arms(result: Result) -> tuple[tuple[Quantity, Mention], tuple[Quantity, Mention]]:
     """The treatment arm's figure and the control arm's."""
     treatment, control = result.contrast.of("treatment"), result.contrast.of("control")
@@ -69,7 +89,7 @@ def two_arms(result: Result) -> tuple[tuple[Quantity, Mention], tuple[Quantity, 
     return treatment[0], control[0]
 
 
-def counts(result: Result, known: list[Sizes], outcome: str) -> list[CitedNumber]:
+def counts(result: Result, known: list[Sizes], outcome: str, conventions: Conventions) -> list[CitedNumber]:
     (treatment, _), (control, _) = two_arms(result)
     quote = result.passage.text
     if _RESPONDERS.search(result.topic) and not _RESPONDERS.search(outcome) and not _CHANGE.search(outcome):
@@ -80,7 +100,9 @@ def counts(result: Result, known: list[Sizes], outcome: str) -> list[CitedNumber
         sizes = Sizes(Figure(totals[0], quote), Figure(totals[1], quote), Standing.ANALYSED)
         _check_denominators(result, sizes, known)
     else:
-        if (treatment.is_bare or control.is_bare) and not _counts_people(result, treatment, control):
+        if (treatment.is_bare or control.is_bare) and not _counts_people(
+            result, conventions, treatment, control
+        ):
             raise Unsure("they may not be counts of the people who had the outcome")
         sizes = denominators(treatment, control, _nearest(result, known))
     if not sizes or any(
@@ -105,12 +127,12 @@ def _nearest(result: Result, known: list[Sizes]) -> list[Sizes]:
         return [result.sizes]
     marked = {each["size"] for each in result.beside if each.kind == "size"}
     own = [
-        each for each in known if each.treatment.quote == result.passage.text and marked >= set(each.values)
+        each for each in result.stated if each.standing < Standing.UNATTACHED and marked >= set(each.values)
     ]
     return [replace(each, standing=Standing.ANALYSED) for each in own] or known
 
 
-def _counts_people(result: Result, *figures: Quantity) -> bool:
+def _counts_people(result: Result, conventions: Conventions, *figures: Quantity) -> bool:
     """Whether bare numbers count people. A risk, odds or hazard ratio beside them says that they do."""
     found = result.contrast.estimate
     if not all(figure.is_bare for figure in figures):
@@ -124,6 +146,8 @@ def _counts_people(result: Result, *figures: Quantity) -> bool:
     return bool(
         result.in_table
         or _COUNTS_PEOPLE.search(result.topic)
+        or _COUNTS_PEOPLE.match(result.passage.plain, max(figure.end for figure in figures) + 1)
+        or (conventions.first_relapses and _RELAPSES.search(result.topic))
         or (found and found.measure in ("RR", "OR", "HR"))
     )
 
@@ -138,15 +162,13 @@ def _check_denominators(result: Result, sizes: Sizes, known: list[Sizes]) -> Non
         raise Unsure("they cover only a part of each arm")
 
 
-def means(result: Result, known: list[Sizes], outcome: str, paper_text: str) -> list[CitedNumber]:
+def means(result: Result, known: list[Sizes], outcome: str, conventions: Conventions) -> list[CitedNumber]:
     (treatment, _), (control, _) = two_arms(result)
     quote = result.passage.text
     declared = bool(_STANDARD_DEVIATION.search(quote))
-    if re.search(r"\bmedian", result.topic, re.I) or (
-        treatment.note and not _STANDARD_DEVIATION.search(paper_text)
-    ):
+    if re.search(r"\bmedian", result.topic, re.I) or (treatment.note and not conventions.deviations):
         raise Unsure("they are not clearly means with standard deviations")
-    if not declared and _STANDARD_ERROR.search(paper_text):
+    if not declared and conventions.errors:
         raise Unsure("their spread may be a standard error")
     check_not_a_change(result, outcome)
     sizes = denominators(treatment, control, _nearest(result, known))

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from deepcritical.reasoning.local.extraction.arms import OPPOSITE, Arms, Mention, Side
+from deepcritical.reasoning.local.extraction.arms import Arms
+from deepcritical.reasoning.local.extraction.labels import OPPOSITE, Mention, Side
 from deepcritical.reasoning.local.extraction.passages import Passage
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity, quantities
 from deepcritical.reasoning.local.extraction.terms import stem_set
@@ -29,18 +30,20 @@ _AGAINST = re.compile(
 )
 _LISTED = [re.compile(r"\band\b"), re.compile(r";"), re.compile(r",")]
 _RESPECTIVELY = re.compile(r"\brespectively\b|\bresp\.", re.I)
+_LISTS = re.compile(r"\b(?:and|or|vs|versus)\b")
 # The words from a figure to its arm, as in "12 patients died in the aspirin group".
 _LEADS_TO_ITS_ARM = re.compile(
     r"[\s)\]%]*+(?:(?!(?:and|vs|versus|than)\b)[^\W\d][\w/-]*+[\s)\]]++){0,6}?"
     r"(?:\b(?:in|with|for|among|of|on|after|to|from|under|receiv\w+|given|underwent|assigned|taking)\s"
     r"|[(,]\s?)"
-    r"(?:(?!(?:and|vs|versus|than)\b)[\w.%/+‐-]++\s){0,4}?(?:[\w.]++[‐-])?",
+    r"(?:(?!(?:and|vs|versus|than)\b)[\w.%/+‐-]++\s){0,4}?(?:[\w.]++[‐/-])?",
     re.I,
 )
 _NAMES_AN_ARM = re.compile(
     rf"\)?(?: (?:of )?{PEOPLE})? (?:for|with|in|receiving|given) (?:the )?([a-z][\w-]*)", re.I
 )
 _ARM_PHRASE = re.compile(r"^[\s)\]]*+(?:with|in|for)(?: +(?!and\b|had\b)[\w.-]++(?<!ed)){1,4}")
+_COUNTED = re.compile(r"^ \w+s(?=, $| \($)")
 _AT_A_TIME = re.compile(r"\b(?:at|by|after) (?:day |week |month )?\d")
 _CLAUSE = re.compile(r";|\b(?:but|whereas|while|although|though|however)\b|, (?:and|with|as)\b", re.I)
 _FRONTED = re.compile(
@@ -100,14 +103,39 @@ class Sentence:
     contrasts: list[Contrast]
 
 
-def parse(passage: Passage, arms: Arms) -> Sentence:
+def parse(passage: Passage, arms: Arms, previous: Sentence | None = None) -> Sentence:
     text = passage.plain
     found = quantities(text)
     mentions = arms.mentions(text) if found else []
     compared = _contrasts(text, found, mentions, arms.controlled)
     for contrast in compared:
         contrast.eliminate(arms.by_elimination)
+    pairs = [each for each in compared if each.compares]
+    if previous and not mentions and len(pairs) == 1 and _implies_the_arms(pairs[0], text):
+        _keep_order(previous, pairs[0])
     return Sentence(passage, found, mentions, compared)
+
+
+def _implies_the_arms(contrast: Contrast, text: str) -> bool:
+    """Two counts "respectively", or "vs" each other with a ratio, and nothing else that they could be for."""
+    if [each.kind for each in contrast.figures] != ["count", "count"] or _LISTS.search(
+        text, 0, contrast.first
+    ):
+        return False
+    if _LISTS.search(
+        text, contrast.figures[-1].end, contrast.estimate.start if contrast.estimate else len(text)
+    ):
+        return False
+    versus = _AGAINST.search(text, contrast.figures[0].end, contrast.figures[1].start)
+    return bool(_RESPECTIVELY.search(text) or (versus and contrast.estimate))
+
+
+def _keep_order(previous: Sentence, contrast: Contrast) -> None:
+    """Take up the two arms of the sentence before, if it always gave them in one order."""
+    earlier = [each.arms for each in previous.contrasts if len(each.figures) > 1]
+    orders = {tuple(arm and arm.side for arm in arms) for arms in earlier}
+    if orders in ({("treatment", "control")}, {("control", "treatment")}):
+        contrast.arms, contrast.by_order = earlier[0], True
 
 
 def _contrasts(text: str, found: list[Quantity], mentions: list[Mention], controlled: bool) -> list[Contrast]:
@@ -179,7 +207,7 @@ def _is_remark(current: Contrast, quantity: Quantity, text: str) -> bool:
         lone
         and not current.estimate
         and not current.p
-        and not foreign(gap)
+        and not foreign(_COUNTED.sub("", gap))
         and re.search(r"\(|^(?: \w+)?, $", gap)
     )
 
@@ -224,7 +252,7 @@ def _assign_arms(contrast: Contrast, text: str, mentions: list[Mention]) -> None
         arms[n] = arms[n] or _best([m for m in between if m.start < cut])
         arms[n + 1] = arms[n + 1] or _best([m for m in between if m.start >= cut])
     lead = text[figures[-1].end : after[0].start] if after else ""
-    trailing = after[0] if lead == " " or _LEADS_TO_ITS_ARM.fullmatch(lead) else None
+    trailing = after[0] if lead in (" ", ") ", "] ") or _LEADS_TO_ITS_ARM.fullmatch(lead) else None
     if any(arms) or len(figures) == 1:
         arms[-1] = arms[-1] or trailing
         if not arms[0] and before:

@@ -74,6 +74,11 @@ _RELIEF = re.compile(
     r"|no longer|disappear\w+)\b",
     re.I,
 )
+_OWN_SHORT_FORM = re.compile(r"([^(),]+?) \((\d?[A-Z]\w*[A-Z])\)")
+# Stroke trials say "favourable outcome" and "good functional outcome" alike.
+_KIND_OF_OUTCOME = re.compile(r"(?<=\w )(?:functional|clinical|neurologic(?:al)?) (?=outcome)", re.I)
+_DIED_OF = re.compile(r"\b(?:died|deaths?|mortality) (?:from|of|due to) (?!any\b|all\b)", re.I)
+_ANY_CAUSE = re.compile(r"\b(?:any|all)[- ]cause", re.I)
 _VERB_LIKE = re.compile(r"\w+(?:ed|ly|ing)|\d.*", re.I)
 
 _DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1.0, "w": 7.0, "mo": 30.4, "y": 365.25}
@@ -134,9 +139,12 @@ class Naming:
 
 class Outcome:
     def __init__(self, protocol: Protocol, abbreviations: Mapping[str, str]) -> None:
+        name = protocol.outcome
+        if own := _OWN_SHORT_FORM.fullmatch(name):
+            name, abbreviations = own[1], {**abbreviations, own[2]: own[1]}
         self._abbreviations = abbreviations
         self.time = next(iter(times(protocol.time_point) + times(protocol.outcome)), None)
-        name = protocol.outcome
+        name = _KIND_OF_OUTCOME.sub("", name)
         for time in times(name):
             name = name.replace(time.text, " ")
         self.name = self._spelled_out(name)
@@ -178,6 +186,7 @@ class Outcome:
             absent=absent != bool(_ABSENCE.search(text[max(0, start - 40) : start])),
             doubt=self._composite(text, start, end)
             or self._relief(text)
+            or self._cause_of_death(text, start, end)
             or self._narrower(phrase, wide, added, after, text[end:]),
         )
 
@@ -224,6 +233,14 @@ class Outcome:
     def _relief(self, text: str) -> str:
         other = _RELIEF.search(text) and not _RELIEF.search(self.name)
         return "they are about getting better, which is another outcome" if other else ""
+
+    def _cause_of_death(self, text: str, start: int, end: int) -> str:
+        """Dying of a disease is neither getting it nor dying of any cause."""
+        for match in _DIED_OF.finditer(text, 0, end):
+            of_the_outcome = _DEATH not in self._terms and match.end() == start
+            if of_the_outcome or _ANY_CAUSE.search(self.name):
+                return "they count deaths from one cause"
+        return ""
 
     def _narrower(self, phrase: str, wide: str, added: list[Word], after: list[Word], rest: str) -> str:
         qualifiers = {word.lower() for word in _NARROWER.findall(wide)} - set(

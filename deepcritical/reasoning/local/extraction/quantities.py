@@ -51,10 +51,11 @@ _INTERVALS = [
 _MEASURES: dict[Measure, str] = {
     "HR": r"hazards? ratios?|relative hazard|(?-i:\b(?:a|[aA]dj)?HRs?\b)",
     "OR": r"odds ratios?|(?-i:\b(?:[aA]|[aA]dj)?ORs?\b)",
-    "IRR": r"(?:incidence |rate )+ratios?(?: \(RR\))?|(?-i:\ba?IRRs?\b)",
+    "IRR": r"(?:inciden(?:ce|t) (?:density )?|rate )+ratios?(?: \(RR\))?|(?-i:\ba?IRRs?\b)",
     "RR": r"risk ratios?|relative (?:risks?|rates?)(?! reduction)|(?-i:\b(?:[aA]|[aA]dj)?RRs?\b)",
     "SMD": r"standardi[sz]ed mean differences?|\bSMD\b|(?:cohen|hedge)\S{0,3} [dg]\b|(?-i:\b[dg] ?=)",
-    "MD": r"(?:mean|group|treatment|adjusted) differences?|(?-i:\b[aW]?MD\b)",
+    "MD": r"(?:mean|group|between-arm|treatment|adjusted) differences?"
+    r"|differences? (?:in|of) (?:the )?means|(?-i:\b[aW]?MD\b)",
 }
 _MEASURE = re.compile("|".join(f"(?P<{name}>{names})" for name, names in _MEASURES.items()), re.IGNORECASE)
 _FURTHEST_MEASURE = 110

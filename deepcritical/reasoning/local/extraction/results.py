@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from deepcritical.reasoning.local.extraction.arms import Mention
 from deepcritical.reasoning.local.extraction.contrasts import (
     Contrast,
     Sentence,
@@ -14,6 +13,7 @@ from deepcritical.reasoning.local.extraction.contrasts import (
     clause_start,
     foreign,
 )
+from deepcritical.reasoning.local.extraction.labels import Mention
 from deepcritical.reasoning.local.extraction.outcomes import Time, times
 from deepcritical.reasoning.local.extraction.passages import Passage
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE, Quantity
@@ -26,6 +26,7 @@ _PREDICATE = re.compile(
     r"|respectively)\b)*+"
     r"(?:had|have|were|was|did|became|underwent|met|chose|lost|gave|remain|[a-z]+ed)\b"
 )
+_CLOSES = re.compile(r"[\s¤%,;]*+(?:p ?= ?n\.?s\.?|NS)?[)\]]", re.I)
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,13 @@ class Result:
     sizes: Sizes | None = None
     """From a table's header."""
     in_table: bool = False
+    stated: list[Sizes] = field(default_factory=list)
+    """The arm sizes in its own sentence."""
 
 
 def results_in(sentence: Sentence) -> list[Result]:
+    if not any(contrast.compares for contrast in sentence.contrasts):
+        return []
     results = list(_results(sentence))
     for n, (first, second) in enumerate(pairwise(list(results))):
         if _is_rival(first, second):
@@ -70,7 +75,6 @@ def _is_rival(first: Result, second: Result) -> bool:
 
 
 def _results(sentence: Sentence) -> Iterator[Result]:
-
     text = sentence.passage.plain
     bare = _without_figures(blanked(text, sentence.mentions), sentence.quantities)
     # The "10-day" of "the 10-day course group" is no time point.
@@ -82,9 +86,15 @@ def _results(sentence: Sentence) -> Iterator[Result]:
     topic = ""
     for contrast in sentence.contrasts:
         head = _head(bare, contrast)
-        tail = bare[contrast.last : clause_end(bare, contrast.last, contrast.end)]
+        closing = _CLOSES.match(bare, contrast.last, contrast.end)
+        tail = bare[
+            contrast.last : clause_end(bare, closing.end() if closing else contrast.last, contrast.end)
+        ]
         is_last = contrast.end == len(text)
-        if is_last and (_PREDICATE.match(tail) or not (topic or _names_something(head))):
+        if is_last and (
+            _PREDICATE.match(_CLOSES.sub("", tail, count=1) if closing else tail)
+            or not (topic or _names_something(head))
+        ):
             head += tail
         topic = head if _names_something(head) else f"{topic} {head}"
         if contrast.compares:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from deepcritical import nlp
-from deepcritical.models import CitedNumber, Design, Measure, Paper, Protocol
+from deepcritical.models import CitedNumber, Measure, Paper, Protocol
 from deepcritical.reasoning.local.extraction import checks, estimates
-from deepcritical.reasoning.local.extraction.arms import Arms, Side
+from deepcritical.reasoning.local.extraction.arms import Arms
 from deepcritical.reasoning.local.extraction.contrasts import foreign, parse
-from deepcritical.reasoning.local.extraction.description import describe
+from deepcritical.reasoning.local.extraction.description import Description, describe
+from deepcritical.reasoning.local.extraction.labels import Side
 from deepcritical.reasoning.local.extraction.outcomes import Naming, Outcome
 from deepcritical.reasoning.local.extraction.passages import Passage, passages
 from deepcritical.reasoning.local.extraction.quantities import PEOPLE
@@ -18,7 +19,9 @@ from deepcritical.reasoning.local.extraction.sizes import (
     Sizes,
     Standing,
     arms_by_size,
+    distinct,
     has_independent_arms,
+    sizes_across,
     sizes_in,
 )
 from deepcritical.reasoning.local.extraction.tables import table_results
@@ -79,10 +82,10 @@ class Extraction:
 
 def extract(protocol: Protocol, paper: Paper) -> Extraction:
     """The paper's numbers for the protocol's outcome, comparison and time point."""
-    design = describe(paper).design
-    if not protocol.exposure or not protocol.outcome or design in ("review", "protocol"):
+    description = describe(paper)
+    if not protocol.exposure or not protocol.outcome or description.design in ("review", "protocol"):
         return Extraction()
-    study = _Study(protocol, paper, design)
+    study = _Study(protocol, paper, description)
     candidates = sorted(study.candidates(), key=lambda candidate: candidate[0], reverse=True)
     return candidates[0][1] if candidates else Extraction()
 
@@ -90,9 +93,10 @@ def extract(protocol: Protocol, paper: Paper) -> Extraction:
 class _Study:
     """One paper, read with one protocol in mind."""
 
-    def __init__(self, protocol: Protocol, paper: Paper, design: Design) -> None:
+    def __init__(self, protocol: Protocol, paper: Paper, description: Description) -> None:
         self.paper = paper
-        self.design = design
+        self.design = description.design
+        self.sample = description.sample_size
         self.passages = [
             each
             for each in passages(paper)
@@ -102,8 +106,11 @@ class _Study:
         self.arms = Arms(protocol, [each.plain for each in self.passages[:_OPENING]], abbreviations)
         self.outcome = Outcome(protocol, abbreviations)
         self.primary = next(filter(None, map(_primary_outcome, self.passages)), "")
-        self.opening = f"{paper.title} {paper.abstract or paper.body[:_ABSTRACT_LENGTH]}"
+        self.independent = has_independent_arms(
+            f"{paper.title} {paper.abstract or paper.body[:_ABSTRACT_LENGTH]}"
+        )
         title = self.passages[0].text if self.passages else ""
+        self.conventions = checks.Conventions.of(title, paper.text)
         self.population = foreign(
             f"{title} {protocol.population} {protocol.outcome} {protocol.exposure} {protocol.comparator}"
         )
@@ -119,16 +126,19 @@ class _Study:
                 yield self._rank(result, naming, extraction), extraction
 
     def _results(self) -> list[Result]:
-        results = []
+        results: list[Result] = []
+        sizes: list[Sizes] = []
+        previous = None
         for passage in self.passages:
             if not _OTHER_STUDIES.search(passage.text):
-                sentence = parse(passage, self.arms)
-                self.sizes += sizes_in(sentence, self.arms)
-                results += results_in(sentence)
+                sentence = parse(passage, self.arms, previous)
+                stated = list(sizes_in(sentence, self.arms, self.sample))
+                sizes += [*stated, *(sizes_across(previous, sentence) if previous else ())]
+                results += [replace(each, stated=stated) for each in results_in(sentence)]
+                previous = sentence
         results += table_results(self.paper, self.arms)
-        self.sizes += dict.fromkeys(
-            replace(each.sizes, standing=Standing.INCIDENTAL) for each in results if each.sizes
-        )
+        sizes += [replace(each.sizes, standing=Standing.INCIDENTAL) for each in results if each.sizes]
+        self.sizes = distinct(sizes)
         for result in results:
             arms_by_size(result.contrast, self.sizes)
         return [result for result in results if result.passage.section.holds_findings]
@@ -209,13 +219,13 @@ class _Study:
         kind = result.contrast.figures[0].kind if result.contrast.figures else None
         if kind not in ("count", "mean"):
             raise checks.Unsure("they give neither counts, means with standard deviations, nor an interval")
-        if not has_independent_arms(self.opening):
+        if not self.independent:
             raise checks.Unsure("in a cluster or cross-over trial, people are not the unit of analysis")
         if self.design == "case-control":
             raise checks.Unsure("in a case-control study they describe cases and controls, not the exposed")
         if kind == "count":
-            return checks.counts(result, self.sizes, self.outcome.name)
-        return checks.means(result, self.sizes, self.outcome.name, self.paper.text)
+            return checks.counts(result, self.sizes, self.outcome.name, self.conventions)
+        return checks.means(result, self.sizes, self.outcome.name, self.conventions)
 
     def _rank(self, result: Result, naming: Naming, extraction: Extraction) -> tuple[float, ...]:
         """Of equally good results, the longest follow-up is taken, and then the first."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from deepcritical.models import Paper
 from deepcritical.reasoning import grounding
-from deepcritical.reasoning.local.extraction.arms import Arms, Mention
+from deepcritical.reasoning.local.extraction.arms import Arms
 from deepcritical.reasoning.local.extraction.contrasts import Contrast, foreign
+from deepcritical.reasoning.local.extraction.labels import Mention
 from deepcritical.reasoning.local.extraction.outcomes import times
 from deepcritical.reasoning.local.extraction.passages import Passage, plain
 from deepcritical.reasoning.local.extraction.quantities import Quantity, quantities

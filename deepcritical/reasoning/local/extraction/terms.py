@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from deepcritical import nlp
 
@@ -11,6 +12,7 @@ _WORD = re.compile(r"[^\W_]+")
 _ADJECTIVE = re.compile(r"(?<=\w{3}ly)(?:si|t)$|(?<=\wem)i[ac]$")
 
 
+@lru_cache(maxsize=20_000)
 def stem_set(words: str) -> frozenset[str]:
     return frozenset(_ADJECTIVE.sub("", stem) for stem in nlp.stems(words))
 
