@@ -36,7 +36,7 @@ _MODAL = re.compile(rf"(\S+) (?:may|might|could|can) ({'|'.join(SENSES)})\b")
 _UNTESTABLE = re.compile(
     r"\b(?:this|these|those|such|it|its|they|their|our|we|both|other|same|latter|there|how|what|whether|here"
     r"|was|were|been|role|roles|many|several|various|some|little|unclear|unknown|study|studies|results|data"
-    r"|findings|shows?|groups?|participants|the (?:intervention|programme|program|treatment))\b|[?%=]",
+    r"|findings|investigation|shows?|groups?|participants|the (?:intervention|programme|program|treatment))\b|[?%=]",
     re.IGNORECASE,
 )
 
@@ -56,7 +56,7 @@ def assertions(paper: Paper) -> Iterator[str]:
         for clause in _CLAIMED.split(_OPENING.sub("", _ASIDE.sub("", sentence))):
             statement = _MODAL.sub(_unhedged, _EMPHASIS.sub("", _TAIL.split(clause)[0])).strip(" .")
             if _stands_alone(statement):
-                yield capitalised(_spelt_out(statement, short_forms))
+                yield capitalised(_spelt_out(_one_outcome(statement), short_forms))
 
 
 def _stands_alone(statement: str) -> bool:
@@ -79,6 +79,13 @@ def _stands_alone(statement: str) -> bool:
     # A past tense reports one experiment, and in "therapy for reduced mood" it is no verb at all.
     form = statement[verb.start : verb.end].lower()
     return form not in PAST and (form != verb.base or is_plural(statement[: verb.start].split()[-1]))
+
+
+def _one_outcome(statement: str) -> str:
+    """A hypothesis has one outcome. In "hepatic and renal function" there is no place to cut."""
+    outcome = frame(statement).outcome
+    first = outcome.split(" and ")[0]
+    return statement if re.search(r"(?:al|ic|ary|ive|ous|ed)$", first) else statement.replace(outcome, first)
 
 
 def _unhedged(match: re.Match[str]) -> str:

@@ -93,7 +93,9 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[dict[str, str]], _Clause]]] = [
         lambda p: _Clause(p["x"], p["y"], _degree(p["degree"])),
     ),
     (  # X is required for Y
-        _pattern(rf"(?P<x>.+?) {_BE} (?:required|necessary|essential|needed|critical) (?:for|to) (?P<y>.+)"),
+        _pattern(
+            rf"(?P<x>.+?) {_BE} (?:required|necessary|essential|needed|involved) (?:for|to|in) (?P<y>.+)"
+        ),
         lambda p: _Clause(p["x"], p["y"], "any"),
     ),
     (  # Y is caused by X

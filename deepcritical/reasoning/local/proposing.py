@@ -1,9 +1,18 @@
 """Draw hypotheses from what the background papers claim, preferring those that other papers can test."""
 
 import re
+from collections.abc import Iterator
 
 from deepcritical import nlp
-from deepcritical.models import HypothesisBrief, Paper, ParsedQuery, Proposal, Protocol
+from deepcritical.models import (
+    FusedDataset,
+    GOAnnotation,
+    HypothesisBrief,
+    Paper,
+    ParsedQuery,
+    Proposal,
+    Protocol,
+)
 from deepcritical.reasoning.local import extraction
 from deepcritical.reasoning.local.assertions import assertions
 from deepcritical.reasoning.local.framing import frame
@@ -11,6 +20,7 @@ from deepcritical.reasoning.local.lexicon import is_plural
 from deepcritical.reasoning.local.questions import capitalised
 from deepcritical.settings import Settings
 
+MOST_ANNOTATIONS = 30
 SAME_IDEA = 0.85
 """The cosine above which two statements are one hypothesis."""
 NEAR_ENOUGH = 0.65
@@ -36,7 +46,8 @@ def propose(brief: HypothesisBrief, settings: Settings) -> list[Proposal]:
     """A question that is itself a claim stands for itself. Otherwise the literature suggests the claims."""
     if brief.query.claim:
         return [] if brief.query.claim in brief.existing else [appraise(brief.query.claim)]
-    claimed = {statement: paper for paper in reversed(brief.background) for statement in assertions(paper)}
+    claimed: dict[str, Paper | GOAnnotation] = dict(_annotated(brief.gene))
+    claimed |= {statement: paper for paper in reversed(brief.background) for statement in assertions(paper)}
     if not claimed:
         return [] if brief.existing else [_from_the_request(brief.query)]
     embed = nlp.embedder(settings).embed
@@ -49,8 +60,8 @@ def propose(brief: HypothesisBrief, settings: Settings) -> list[Proposal]:
     nearness = [float(vector @ topic + min(vector @ part for part in parts)) * 0.75 for vector in vectors]
     words = {paper.id: set(nlp.stems(f"{paper.title} {paper.abstract}")) for paper in brief.background}
     candidates = [
-        (_scored(statement, paper, near, words), vector)
-        for (statement, paper), near, vector in zip(claimed.items(), nearness, vectors, strict=True)
+        (_scored(statement, source, near, words), vector)
+        for (statement, source), near, vector in zip(claimed.items(), nearness, vectors, strict=True)
         if near >= NEAR_ENOUGH * max(nearness)
     ]
     chosen: list[Proposal] = []
@@ -63,6 +74,15 @@ def propose(brief: HypothesisBrief, settings: Settings) -> list[Proposal]:
     return chosen[: brief.count]
 
 
+def _annotated(gene: FusedDataset | None) -> Iterator[tuple[str, GOAnnotation]]:
+    """The processes that the gene is annotated to. An annotation file gives ids alone, which say nothing."""
+    if gene is None:
+        return
+    for annotation in gene.annotations[:MOST_ANNOTATIONS]:
+        if annotation.aspect == "P" and not annotation.negated and annotation.go_term != annotation.go_id:
+            yield f"{gene.symbol} is involved in {annotation.go_term}", annotation
+
+
 def _from_the_request(query: ParsedQuery) -> Proposal:
     """Where no paper suggests anything, the request still gets an answer of its own."""
     first, *others = query.key_entities or [query.improved_query]
@@ -72,17 +92,25 @@ def _from_the_request(query: ParsedQuery) -> Proposal:
     return appraise(statement).model_copy(update={"rationale": rationale})
 
 
-def _scored(statement: str, paper: Paper, nearness: float, words: dict[str, set[str]]) -> Proposal:
+def _scored(
+    statement: str, source: Paper | GOAnnotation, nearness: float, words: dict[str, set[str]]
+) -> Proposal:
     """Testability is half how fully the statement is specified, and half how many papers could test it."""
     proposal = appraise(statement)
     parts = [set(nlp.stems(part)) for part in (proposal.protocol.exposure, proposal.protocol.outcome)]
     others = sum(
         all(3 * len(part & found) >= 2 * len(part) for part in parts)
         for paper_id, found in words.items()
-        if paper_id != paper.id
+        if not (isinstance(source, Paper) and paper_id == source.id)
     )
     proposal.relevance = round(min(1.0, max(0.0, nearness)), 2)
     proposal.testability = round((proposal.testability + min(others, 4) / 4) / 2, 2)
+    if isinstance(source, GOAnnotation):
+        proposal.rationale = (
+            f"The gene is annotated to {source.go_id}, with evidence code {source.evidence_code}."
+        )
+        return proposal
+    paper = source
     if paper.rows:
         proposal.rationale = "The library tabulates studies of this comparison."
         return proposal
@@ -100,7 +128,9 @@ def _scored(statement: str, paper: Paper, nearness: float, words: dict[str, set[
 
 def _overlap(one: Proposal, other: Proposal) -> bool:
     same_paper = bool(set(one.suggested_by) & set(other.suggested_by))
-    return same_paper or nlp.stems(one.protocol.exposure) == nlp.stems(other.protocol.exposure)
+    same_exposure = nlp.stems(one.protocol.exposure) == nlp.stems(other.protocol.exposure)
+    same_outcome = bool(set(nlp.stems(one.protocol.outcome)) & set(nlp.stems(other.protocol.outcome)))
+    return same_paper or (same_exposure and same_outcome)
 
 
 def _data_needed(protocol: Protocol) -> str:

@@ -1,5 +1,5 @@
 from deepcritical import Settings
-from deepcritical.models import Hypothesis, HypothesisBrief, Paper, SearchBrief
+from deepcritical.models import FusedDataset, GOAnnotation, Hypothesis, HypothesisBrief, Paper, SearchBrief
 from deepcritical.reasoning.local.assertions import assertions
 from deepcritical.reasoning.local.proposing import appraise, propose
 from deepcritical.reasoning.local.questions import parse
@@ -31,6 +31,23 @@ def test_proposals_are_distinct_on_topic_and_name_their_source():
     assert sum("accelerates muscle ageing" in statement for statement in statements) == 1
     assert not any("salt" in statement for statement in statements)
     assert all(p.suggested_by and p.rationale and p.expected_outcomes for p in proposals)
+
+
+def test_a_gene_dossier_suggests_hypotheses_but_not_what_it_denies():
+    annotations = [
+        GOAnnotation(
+            gene_id="Z", go_id=f"GO:{n}", go_term=term, evidence_code="IMP", aspect="P", negated=n == 1
+        )
+        for n, term in enumerate(["muscle regeneration", "muscle atrophy"])
+    ]
+    gene = FusedDataset(gene_id="Z", symbol="ZRB1", annotations=annotations)
+    brief = HypothesisBrief(query=parse("What is the role of ZRB1 in muscle?"), count=3, gene=gene)
+    assert [p.statement for p in propose(brief, Settings())] == ["ZRB1 is involved in muscle regeneration"]
+
+
+def test_a_request_that_nothing_covers_still_gets_a_hypothesis():
+    brief = HypothesisBrief(query=parse("Research zorbin in ageing"), count=3)
+    assert [p.statement for p in propose(brief, Settings())] == ["Zorbin is associated with ageing"]
 
 
 def test_queries_name_no_direction_and_broaden_until_none_is_left():
