@@ -36,7 +36,8 @@ _MODAL = re.compile(rf"(\S+) (?:may|might|could|can) ({'|'.join(SENSES)})\b")
 _UNTESTABLE = re.compile(
     r"\b(?:this|these|those|such|it|its|they|their|our|we|both|other|same|latter|there|how|what|whether|here"
     r"|was|were|been|role|roles|many|several|various|some|little|unclear|unknown|study|studies|results|data"
-    r"|findings|investigation|shows?|groups?|participants|the (?:intervention|programme|program|treatment))\b|[?%=]",
+    r"|findings|investigation|shows?|groups?|participants"
+    r"|the (?:intervention|programme|program|treatment))\b|[?%=]",
     re.IGNORECASE,
 )
 
