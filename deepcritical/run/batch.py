@@ -8,8 +8,9 @@ from typing import Any
 
 from deepcritical.errors import InputError
 from deepcritical.models import clean_question, digest
+from deepcritical.run.entry import finish, open_run, start
 from deepcritical.run.folder import STATE, slug, write_atomically
-from deepcritical.run.handle import Run, finish, open_run, start
+from deepcritical.run.handle import Run
 
 SUMMARY = "summary.csv"
 MOST_QUESTIONS = 1000

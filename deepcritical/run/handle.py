@@ -1,4 +1,4 @@
-"""`Run`, the user's handle on a piece of research, and the three ways to get one."""
+"""`Run`, the user's handle on a piece of research."""
 
 import asyncio
 import threading
@@ -234,7 +234,7 @@ class Run:
             list(self.state.papers),
         )
         out = options.pop("out", None)
-        return _begin(state, self.settings.replace(**options), out, {})
+        return begin(state, self.settings.replace(**options), out, {})
 
     # Taking it away
 
@@ -307,46 +307,8 @@ class Run:
             self._worker.launch(settings.replace(**this_time), library)
 
 
-def start(
-    question: str,
-    *,
-    hypotheses: str | Iterable[str] = (),
-    data: inputs.Paths = (),
-    out: str | Path | None = None,
-    review: bool = False,
-    settings: Settings | None = None,
-    **options: Any,
-) -> Run:
-    """Read the given files, start a run and return. `options` are fields of `Settings`."""
-    state = ResearchState(
-        question=clean_question(question), given=inputs.statements(hypotheses), review=review
-    )
-    return _begin(state, inputs.configure(settings, options), out, inputs.data_tables(data))
-
-
-def research(question: str, **options: Any) -> Run:
-    """Like `start`, but wait for the report. An engine that cannot work raises `ModelError`."""
-    if options.get("review"):
-        raise InputError("A review needs a run that does not block. Use start(..., review=True).")
-    return finish(start(question, **options))
-
-
-def finish(run: Run) -> Run:
-    """Wait for the run, and raise the error of an engine that could not work."""
-    for error in run.wait().state.errors:
-        if error.error_type == ModelError.__name__:
-            raise ModelError(error.message)
-    return run
-
-
-def open_run(folder: str | Path, **options: Any) -> Run:
-    """Open a stored run, whatever state it was left in."""
-    stored = RunFolder(Path(folder))
-    state = stored.load()
-    return Run(state, stored, inputs.restored(state, options))
-
-
-def _begin(state: ResearchState, settings: Settings, out: str | Path | None, tables: dict[str, bytes]) -> Run:
+def begin(state: ResearchState, settings: Settings, out: str | Path | None, tables: dict[str, bytes]) -> Run:
+    """Make the folder of a new run, and launch it."""
     settings = inputs.pinned(settings)
     if not any(
         [settings.services, settings.library, settings.gaf, settings.mcp_config, tables, state.reused]
