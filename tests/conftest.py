@@ -21,11 +21,12 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_outside_world(request, tmp_path_factory):
-    """Only `pytest -m live` sees the developer's keys and settings."""
+    """Only `pytest -m live` sees the developer's keys and settings, or searches an outside service."""
     with pytest.MonkeyPatch.context() as patch:
         if request.config.option.markexpr != "live":
             for name in [name for name in os.environ if name.startswith(KEYS)]:
                 patch.delenv(name)
+            patch.setenv("DEEPCRITICAL_SOURCES", "none")  # A test that wants sources names its own servers.
         patch.setenv("DEEPCRITICAL_HOME", str(tmp_path_factory.mktemp("home")))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
