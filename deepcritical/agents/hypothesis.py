@@ -1,5 +1,6 @@
 """The hypothesis agent: frame what the user asked, read the background, and rank what it suggests."""
 
+import re
 from itertools import chain, zip_longest
 
 from deepcritical import library, nlp, sources
@@ -20,6 +21,7 @@ from deepcritical.models import (
     Ranking,
     ResearchState,
     SearchQuery,
+    Spelling,
     Update,
     now,
 )
@@ -30,11 +32,11 @@ MOST_SUB_QUESTIONS = 5
 
 class HypothesisAgent(Agent):
     type = AgentType.HYPOTHESIS
-    allowed_tools = ("search_*", "rank_papers", "gene_dossier")
+    allowed_tools = ("search_*", "rank_papers", "check_spelling", "gene_dossier")
 
     async def run(self, task: AgentTask, state: ResearchState) -> AgentResult:
-        parsed = state.parsed or await self.reasoner.parse(state.question)
-        update, first = Update(parsed=parsed), state.parsed is None
+        update, first = Update(), state.parsed is None
+        update.parsed = parsed = state.parsed or await self.reasoner.parse(await self._respelt(state, update))
         tested = [inquiry.hypothesis.statement for inquiry in state.inquiries]
         asked = dict.fromkeys([parsed.claim, *state.given] if first and parsed.claim else state.given)
         statements = [statement for statement in asked if statement not in tested]
@@ -62,6 +64,17 @@ class HypothesisAgent(Agent):
             update.inquiries.append(Inquiry(hypothesis=Hypothesis.model_validate(fields)))
         listed = " ".join(f"{i.id}: {i.hypothesis.statement.rstrip('.')}." for i in update.inquiries)
         return self.done(listed or "The literature searched suggests no further hypothesis.", update)
+
+    async def _respelt(self, state: ResearchState, update: Update) -> str:
+        """The question with its slips put right. A library cannot speak for the words of other sources."""
+        question = state.question
+        if state.given or self.settings.services or not self.tools.has("check_spelling"):
+            return question
+        spelling = await self.tools.ask("check_spelling", Spelling, text=question)
+        for typed, meant in spelling.corrections.items():
+            question = re.sub(rf"\b{typed}\b", meant, question)
+            update.warnings.append(f"No paper in the library has “{typed}”, so it was read as “{meant}”.")
+        return question
 
     async def _frame(self, statements: list[str]) -> list[Proposal]:
         """Whatever the reasoner makes of them, the statements keep the user's words."""

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from deepcritical import nlp
 from deepcritical.errors import InputError
 from deepcritical.library import RELEVANT, files
 from deepcritical.library.duplicates import deduplicate
+from deepcritical.library.search import spelling
 from deepcritical.library.search.bm25 import BM25
 from deepcritical.library.search.ranking import EMBEDDED, Candidate, Ranker, best_first
 from deepcritical.library.shelves import shelve
@@ -61,6 +63,14 @@ class Library:
         if len(prose) > query.limit:
             prose = self.ranker.shortlist(query.text, prose, query.limit)
         return sheets + [candidate.paper for candidate in prose]
+
+    def corrections(self, text: str) -> dict[str, str]:
+        """Each word of the text that no paper has, with the word of a title that it may be a slip for."""
+
+        def is_known(word: str) -> bool:
+            return not nlp.stems(word) or bool(self._bm25.scores(word).any())
+
+        return spelling.corrections(text, is_known, (paper.title for paper in self.papers))
 
     def _candidates(self, query: str, count: int) -> list[Candidate]:
         """The papers that BM25 puts first, each once however many files hold it."""

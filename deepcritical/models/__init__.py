@@ -56,7 +56,7 @@ from deepcritical.models.papers import (
 from deepcritical.models.pooling import Effect, Fit, MetaAnalysis
 from deepcritical.models.ports import Budget, EventSink, Journal, ToolCaller
 from deepcritical.models.reports import ReportDraft, ReportSection, SectionBrief
-from deepcritical.models.search import PaperBatch, Ranking, SearchQuery, SearchRecord, SearchResult
+from deepcritical.models.search import PaperBatch, Ranking, SearchQuery, SearchRecord, SearchResult, Spelling
 from deepcritical.models.state import (
     FORMAT_VERSION,
     AgentDependencies,
@@ -182,6 +182,7 @@ __all__ = [
     "SheetRow",
     "Span",
     "Species",
+    "Spelling",
     "Stance",
     "Standing",
     "Study",

@@ -113,7 +113,7 @@ class Paper(Record):
         if self.authors:
             return f"{self.authors[0].split(',')[0]} {self.year or ''}".strip()
         name = self.title or self.id
-        return name if len(name) <= 40 else name[:39].rstrip() + "…"
+        return name if len(name) <= 40 else name[:40].rsplit(" ", 1)[0][:39].rstrip(" ,:;") + "…"
 
     @property
     def link(self) -> str:

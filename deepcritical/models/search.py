@@ -48,6 +48,12 @@ class PaperBatch(Record):
     warnings: list[str] = Field(default_factory=list)
 
 
+class Spelling(Record):
+    """Words as they were typed, and as they were probably meant."""
+
+    corrections: dict[str, str]
+
+
 class Ranking(Record):
     """The best passage of each paper, best first."""
 
