@@ -99,9 +99,8 @@ def _would_change(tally: Tally, outcome: Outcome, flips: Sequence[str]) -> str:
     else:
         minority = tally.size - tally.nulls - len(tally.majority)
         needed = count(len(tally.majority) // AGREEMENT + 1 - minority, "more study", "more studies")
-        text = (
-            f"{needed} of equal strength on the other side would change the verdict, as could pooled numbers."
-        )
+        text = f"The verdict would change with {needed} of equal strength on the other side."
+        text += " Pooled numbers could change it too."
     return f"{text} {fragility(flips, tally.size, tally.size)}"
 
 
@@ -109,7 +108,9 @@ def _no_evidence(entries: Sequence[Entry]) -> Verdict:
     hints = [e for e in entries if e.use != "excluded" and not e.row.suggested and e.kind != "indirect"]
     leaning = Tally([best for best, *_ in by_study(hints)]).leaning
     reason = "No study that tests the hypothesis was found."
-    if entries:
+    if entries and all(entry.row.suggested for entry in entries):
+        reason = "Only the work that suggested the hypothesis bears on it, and that cannot also confirm it."
+    elif entries:
         kinds = Counter(
             entry.kind or ("only partly direct" if entry.row.directness == "partial" else "taking no side")
             for entry in entries
