@@ -1,8 +1,11 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
 from hypothesis import settings as property_settings
+
+from tests.servers.literature import SERVICES
 
 property_settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 property_settings.load_profile("quick")
@@ -21,12 +24,14 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_outside_world(request, tmp_path_factory):
-    """Only `pytest -m live` sees the developer's keys and settings, or searches an outside service."""
-    with pytest.MonkeyPatch.context() as patch:
+    """Only `pytest -m live` sees the developer's keys and settings, or can reach an outside service."""
+    with pytest.MonkeyPatch.context() as patch, socket.socket() as deaf:
         if request.config.option.markexpr != "live":
             for name in [name for name in os.environ if name.startswith(KEYS)]:
                 patch.delenv(name)
-            patch.setenv("DEEPCRITICAL_SOURCES", "none")  # A test that wants sources names its own servers.
+            deaf.bind(("127.0.0.1", 0))
+            for name in SERVICES:
+                patch.setenv(f"DEEPCRITICAL_{name.upper()}_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
         patch.setenv("DEEPCRITICAL_HOME", str(tmp_path_factory.mktemp("home")))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield

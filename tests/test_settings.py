@@ -38,8 +38,7 @@ def test_files_read_as_windows_saves_them(name, encoding):
         ({"sources": "PubMed, medrxiv,biorxiv"}, ["pubmed", "biorxiv"]),
     ],
 )
-def test_which_services_are_searched(options, services, monkeypatch):
-    monkeypatch.delenv("DEEPCRITICAL_SOURCES")
+def test_which_services_are_searched(options, services):
     assert Settings(**options).services == services
 
 
