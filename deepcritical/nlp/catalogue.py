@@ -37,6 +37,14 @@ RERANKING = Model(
     "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", 92, _MINILM, layers=6
 )
 ENTAILMENT = {
+    "large": Model(
+        "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+        "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+        879,
+        Shape("deberta-1024", width=1024, heads=16, epsilon=1e-7, relative=True),
+        layers=24,
+        labels=("entailment", "neutral", "contradiction"),
+    ),
     "full": Model(
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
         "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
