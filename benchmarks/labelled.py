@@ -36,7 +36,7 @@ class Example:
 def parser(description: str | None, *, splits: Sequence[str] = ()) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description)
     options.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
-    options.add_argument("--profile", choices=["large", "full", "light"], default="full")
+    options.add_argument("--profile", choices=["full", "light"], default="full")
     if splits:
         options.add_argument("--engine", choices=["local", "claude"], default="local")
         options.add_argument("--split", choices=splits, default=splits[0])

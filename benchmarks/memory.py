@@ -48,7 +48,7 @@ def megabytes(processes: list[psutil.Process]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
-    parser.add_argument("--profile", choices=["large", "full", "light"], default="full")
+    parser.add_argument("--profile", choices=["full", "light"], default="full")
     arguments = parser.parse_args()
     cell = NOTEBOOK.format(library=str(arguments.data.absolute() / "trials" / "abstracts.jsonl"))
     with tempfile.TemporaryDirectory() as folder:

@@ -83,7 +83,7 @@ class Settings(BaseSettings):
     anthropic_base_url: str | None = _also("anthropic_base_url", "ANTHROPIC_BASE_URL")
     prices: dict[str, Price] = {}
     model_retries: int = Field(default=4, ge=0)
-    local_profile: Literal["large", "full", "light"] = "full"
+    local_profile: Literal["full", "light"] = "full"
     threads: int | None = Field(default=None, ge=1)
 
     # The run and its limits

@@ -21,7 +21,6 @@ class Model:
     megabytes: int
     shape: Shape
     layers: int
-    labels: tuple[str, ...] = ()
 
 
 _MINILM = Shape("bert-384", width=384, heads=12, epsilon=1e-12, relative=False)
@@ -37,29 +36,19 @@ RERANKING = Model(
     "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", 92, _MINILM, layers=6
 )
 ENTAILMENT = {
-    "large": Model(
+    "full": Model(
         "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
         "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
         879,
         Shape("deberta-1024", width=1024, heads=16, epsilon=1e-7, relative=True),
         layers=24,
-        labels=("entailment", "neutral", "contradiction"),
     ),
-    "full": Model(
+    "light": Model(
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
         "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
         378,
         Shape("deberta-768", width=768, heads=12, epsilon=1e-7, relative=True),
         layers=12,
-        labels=("entailment", "neutral", "contradiction"),
-    ),
-    "light": Model(
-        "cross-encoder/nli-deberta-v3-xsmall",
-        "a150876415327c80daeff35ca6f68f5ed8cf5c24",
-        292,
-        Shape("deberta-384", width=384, heads=6, epsilon=1e-7, relative=True),
-        layers=12,
-        labels=("contradiction", "entailment", "neutral"),
     ),
 }
 MODELS = (EMBEDDING, RERANKING, *ENTAILMENT.values())

@@ -18,7 +18,6 @@ from deepcritical.nlp.weights import Floats
 if TYPE_CHECKING:
     from deepcritical.settings import Settings
 
-LABELS = ("entailment", "neutral", "contradiction")
 # These matrices are small: more threads than this only wait for each other.
 _MOST_THREADS = 4
 
@@ -69,7 +68,7 @@ class Reranker(_Encoder):
 
 @dataclass(frozen=True)
 class Inferences:
-    """For each pair: logits in the order of LABELS, and the hidden state that they came from."""
+    """For each pair: logits for entailment, neutral and contradiction, and the hidden state behind them."""
 
     logits: Floats
     states: Floats
@@ -82,8 +81,7 @@ class Entailer(_Encoder):
         states = transformer.first_states(pairs)
         pooled = linear(states, transformer.weights, "pooler.dense")
         gelu = pooled * (1 + np.vectorize(math.erf, otypes=[np.float32])(pooled / math.sqrt(2))) / 2
-        logits = linear(gelu, transformer.weights, "classifier")
-        return Inferences(logits[:, [self.model.labels.index(label) for label in LABELS]], states)
+        return Inferences(linear(gelu, transformer.weights, "classifier"), states)
 
 
 def embedder(settings: "Settings") -> Embedder:

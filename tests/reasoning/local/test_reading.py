@@ -115,3 +115,38 @@ def test_the_numbers_outrank_the_authors_words():
     reading = read("Zorbamide reduces death", Paper(id="spin", abstract=abstract))
     assert reading.direction == "no_difference"
     assert {number.value for number in reading.numbers} == {10, 13, 100}
+
+
+def trial(results, title="Zorbamide after surgery: a randomised trial"):
+    methods = "Methods: We randomly assigned 90 adults to zorbamide or placebo."
+    return Paper(id="other", title=title, abstract=f"{methods} Results: {results}")
+
+
+def test_the_quote_names_the_outcome_itself_and_not_only_its_setting():
+    paper = trial(
+        "Recovery scores were significantly higher with zorbamide than with placebo on each postoperative "
+        "day (P < 0.05). Nausea was significantly less common with the drug."
+    )
+    assert read("Zorbamide reduces postoperative nausea", paper).quote.startswith("Nausea")
+
+
+def test_words_of_the_outcome_do_not_stand_in_for_the_exposure():
+    paper = trial(
+        "Marsh fever lasted less long with zorbamide than with placebo (P = 0.01).",
+        title="Zorbamide for marsh fever: a randomised trial",
+    )
+    assert read("Marsh fever specific information reduces marsh fever", paper).directness != "direct"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "counts"),
+    [
+        ("Obesity was associated with marsh fever, independent of age and income.", True),
+        ("After adjusting for age, obesity was associated with marsh fever.", True),
+        ("Night work was associated with marsh fever, independent of age and obesity.", False),
+        ("We have previously shown that obesity was associated with marsh fever.", False),
+    ],
+)
+def test_a_covariate_and_an_earlier_study_are_no_evidence(sentence, counts):
+    paper = Paper(id="cohort", abstract=f"We followed a cohort of 900 adults for ten years. {sentence}")
+    assert (read("Obesity is associated with marsh fever", paper).directness != "indirect") == counts

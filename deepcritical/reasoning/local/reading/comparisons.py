@@ -31,7 +31,7 @@ def parts(protocol: Protocol) -> str:
     return f"{protocol.outcome} {protocol.exposure} {protocol.comparator}"
 
 
-def studied(term: str, paper: Paper) -> float:
+def studied(term: str, paper: Paper, besides: str = "") -> float:
     """How much of an exposure, comparator or population the study names as its own, not as background."""
     opening = passages(paper)[:_OPENING_SENTENCES]
     # A background's last sentence usually says what the study set out to do.
@@ -41,7 +41,7 @@ def studied(term: str, paper: Paper) -> float:
         if each.section.kind != "background" or each.position > 0.95 or cues.AIM.search(each.text)
     ]
     terms = glossary(paper.text, term)
-    return coverage(term, " ".join(reword(sentence, terms) for sentence in [paper.title, *own]))
+    return coverage(term, " ".join(reword(sentence, terms) for sentence in [paper.title, *own]), besides)
 
 
 def given_to_all(exposure: str, paper: Paper) -> bool:

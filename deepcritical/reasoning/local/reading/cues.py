@@ -15,7 +15,8 @@ AIM = _words(
     r"|(?:was|were|is) (?:designed|conducted|undertaken|performed) to|hypothesi[sz]ed"
     r"|(?:investigat|examin|assess|evaluat|determin|test|explor|ask)\w* (?:whether|if)"
     r"|will (?:be|receive|assess|compare|provide|test|evaluate|determine)"
-    r"|(?:remains?|is|are) (?:still |largely )?(?:unknown|unclear|elusive|controversial|poorly \w+)"
+    r"|(?:remains?|is|are) (?:still |largely )?"
+    r"(?:unknown|unclear|elusive|controversial|debat\w+|poorly \w+)"
     r"|little is known"
     r"|(?:further|future|more|larger) (?:\w+ )?(?:research|studies|trials|work) (?:is|are|should)"
 )
@@ -33,6 +34,11 @@ OWN_RESULT = _words(
 )
 PRIOR_WORK = _words(
     r"previous(?:ly)?|recent(?:ly)?|ha(?:s|ve) been (?:\w+ed|shown)|(?:is|are) (?:known|thought|believed)"
+)
+EARLIER_FINDING = _words(
+    r"(?:previously|recently|earlier) (?:found|show(?:n|ed)|reported|demonstrated|proposed) that"
+    r"|(?:previous|prior|earlier) (?:studies|work|reports) (?:ha(?:s|ve) )?"
+    r"(?:show|suggest|found|demonstrat)\w*"
 )
 PAST = _words(r"was|were|had|did|showed|resulted|led|found")
 HEDGE = _words(r"may|might|could|potential(?:ly)?|should")
@@ -62,6 +68,12 @@ CONTROL = _words(r"placebo|controls?|sham|usual|standard|conventional|saline|wai
 WITHIN_GROUP = _words(r"both|all (?:\w+ )?(?:groups|arms)|baseline|pre-?(?:test|treatment|intervention)")
 BETWEEN_GROUPS = _words(r"than|between|versus|vs|compar\w+|relative to|favou?r\w*|placebo|controls?|only")
 TREATED = _words(r"intervention|experimental|(?:treatment|study|active|test|treated) (?:group|arm)s?")
+NUMBER = re.compile(r"\d")
+# Up to the end of the clause. One that opens a sentence has no clear end, and is left alone.
+COVARIATES = re.compile(
+    r"(?<=.{20})\b(?:(?:adjust|controll|account|match)\w+ for|independent(?:ly)? of|regardless of)\b"
+    r"(?:(?!\b(?:was|were|is|are|had|but)\b)[^;)])*(?:[;)]|$)"
+)
 
 _TURN = re.compile(
     r",? (?:but|whereas|while|although|though|however|despite|without)\b|;(?![^(]*\))|, and ", re.I

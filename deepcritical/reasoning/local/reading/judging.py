@@ -10,16 +10,17 @@ from deepcritical.models import Direction, Directness, Paper, Protocol, Stance
 from deepcritical.reasoning.local.reading import claims, comparisons, cues
 from deepcritical.reasoning.local.reading.calibration import Calibration
 from deepcritical.reasoning.local.reading.selection import Candidate, candidates, ranked
-from deepcritical.reasoning.local.reading.terms import coverage
+from deepcritical.reasoning.local.reading.terms import coverage, head
 
 BEARS, DIRECT = 0.45, 0.7
 """The least chance of bearing on a claim, or share of a term found, for a finding and for a direct one."""
 
 # Below this chance of being on topic, a paper is not worth a pass of the entailment model.
-_WORTH_READING = 0.1
+_WORTH_READING = 0.2
 _ABSENT = 0.25
 _LIKELY, _CLEAR = 0.45, 0.7
 _CLAIMS_A_DIFFERENCE = (cues.SIGNIFICANT, cues.UP, cues.DOWN, cues.BETTER, cues.WORSE)
+_CLAIMS_NO_DIFFERENCE = (cues.NULL, cues.NEGATION, cues.AGAINST, cues.NUMBER)
 _OPPOSITE: dict[str, Direction] = {"increase": "decrease", "decrease": "increase"}
 
 
@@ -65,7 +66,7 @@ class Judge:
         )
 
     def comparison(self, protocol: Protocol, paper: Paper) -> Judgment | None:
-        studied = comparisons.studied(protocol.exposure, paper)
+        studied = comparisons.studied(protocol.exposure, paper, besides=protocol.outcome)
         if studied < BEARS:
             return None
         found = candidates(paper, comparisons.parts(protocol), protocol.outcome, self.reranker)
@@ -78,6 +79,8 @@ class Judge:
         ]
         if not results:
             return None
+        # "Postoperative pain" is half of "postoperative nausea", and no part of what was asked.
+        results = [each for each in results if coverage(head(protocol.outcome), each.worded)] or results
         best, direction, chance = self._direction(protocol, results)
         if direction == "unclear" and not cues.COMPARISON.search(best.worded):
             return None
@@ -97,8 +100,9 @@ class Judge:
             chances = (chances + other) / 2
             best = results[1] if other[chances.argmax()] > chances.max() else best
         direction, chance = comparisons.DIRECTIONS[chances.argmax()], float(chances.max())
-        # "Two deaths against three" is no effect unless the authors say so.
-        claimed = direction == "no_difference" or any(cue.search(best.worded) for cue in _CLAIMS_A_DIFFERENCE)
+        # "Two deaths against three" is no effect unless the authors say so, and a remark is no null result.
+        signs = _CLAIMS_NO_DIFFERENCE if direction == "no_difference" else _CLAIMS_A_DIFFERENCE
+        claimed = any(cue.search(best.worded) for cue in signs)
         return best, direction if claimed and chance >= _LIKELY else "unclear", chance
 
     def _chances(self, protocol: Protocol, result: Candidate) -> NDArray[np.float64]:
@@ -126,11 +130,19 @@ def _claim_directness(bearing: float, protocol: Protocol, paper: Paper, quoted: 
         return "indirect"
     if protocol.exposure and protocol.outcome:
         in_paper = min(coverage(part, paper.text) for part in (protocol.exposure, protocol.outcome))
-        if in_paper < _ABSENT:
+        if in_paper < _ABSENT or _is_a_covariate(protocol.exposure, quoted.worded):
             return "indirect"
         if min(in_paper, coverage(protocol.outcome, quoted.worded)) < BEARS:
             return "partial"
     return "direct" if bearing >= DIRECT else "partial"
+
+
+def _is_a_covariate(exposure: str, sentence: str) -> bool:
+    """As obesity is in "diabetes raised the risk, independent of age and obesity"."""
+    return (
+        coverage(exposure, sentence) >= DIRECT
+        and coverage(exposure, cues.COVARIATES.sub("", sentence)) < _ABSENT
+    )
 
 
 def _implied_direction(protocol: Protocol, agrees: bool, clause: str) -> Direction:

@@ -50,11 +50,12 @@ class Passage:
 
     @property
     def is_preliminary(self) -> bool:
-        """Background or method, in a text that has no headings to say so."""
+        """Background, method or earlier work, where no heading says so."""
         unlikely = self.section.kind == "unlabelled" and self.finding_odds < _UNLIKELY
         # A "Methods" with no "Results" after it is often a protocol's, to its last sentence.
         planned = self.section.kind == "unlabelled" and self.section.label and cues.METHOD.search(self.text)
-        return bool(unlikely or planned) and not cues.OWN_RESULT.search(self.text)
+        earlier = cues.EARLIER_FINDING.search(self.text)
+        return bool(unlikely or planned or earlier) and not cues.OWN_RESULT.search(self.text)
 
 
 def marks(sentence: str, position: float) -> set[str]:

@@ -1,7 +1,6 @@
 """Rank a paper's sentences by how likely each is to be its finding on one topic."""
 
 import math
-import re
 from dataclasses import dataclass
 
 from deepcritical import nlp
@@ -29,7 +28,7 @@ _CUES = {
     "comparison": cues.COMPARISON,
     "null": cues.NULL,
     "significant": cues.SIGNIFICANT,
-    "number": re.compile(r"\d"),
+    "number": cues.NUMBER,
 }
 
 

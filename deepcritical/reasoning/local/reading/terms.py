@@ -33,15 +33,27 @@ _FILLER = frozenset(
 )
 _RAREST = 6.0
 _ABBREVIATED = re.compile(r"[^()]+\((\w*[A-Z]{2}\w*)\)")
+_QUALIFIER = re.compile(r",| (?:of|in|at|on|to|for|from|by|with|after|during|and|or) ")
 _ALIAS = re.compile(r"\([^()]*\)")
 
 
-def coverage(wanted: str, text: str) -> float:
-    """The share of the wanted words that the text has. Rare words count for much more than common ones."""
+def coverage(wanted: str, text: str, besides: str = "") -> float:
+    """The share of the wanted words that the text has. Rare words count for much more than common ones.
+
+    Words that `besides` has too are passed over, unless they are all there is.
+    """
     forms = {wanted, _ALIAS.sub("", wanted)}
     if short := _ABBREVIATED.fullmatch(wanted):  # In "tranexamic acid (TXA)", either name will do.
         forms.add(short[1])
-    return max(_share(_weights(form), _stems(text)) for form in forms)
+    return max(_share(_weights(form, besides), _stems(text)) for form in forms)
+
+
+def head(phrase: str) -> str:
+    """The word that says what a phrase is about: "nausea" in "incidence of postoperative nausea at night"."""
+    for part in _QUALIFIER.split(_ALIAS.sub("", phrase)):
+        if words := [word for word in part.split() if _stems(word) - _FILLER and word[0].isalpha()]:
+            return words[-1]
+    return phrase
 
 
 def _share(weights: dict[str, float], present: frozenset[str]) -> float:
@@ -50,11 +62,11 @@ def _share(weights: dict[str, float], present: frozenset[str]) -> float:
 
 
 @lru_cache(maxsize=256)
-def _weights(wanted: str) -> dict[str, float]:
-    rarity = word_tables()["rarity"]
+def _weights(wanted: str, besides: str) -> dict[str, float]:
+    rarity, own = word_tables()["rarity"], _stems(wanted) - _stems(besides)
     return {
         stem: 1.0 if stem in _FILLER or stem.isdigit() else rarity.get(stem, _RAREST) ** 1.5
-        for stem in sorted(_stems(wanted))
+        for stem in sorted(own if own - _FILLER else _stems(wanted))
     }
 
 
