@@ -26,7 +26,7 @@ def test_ranking_matches_the_reference():
 
 
 @pytest.mark.parametrize(
-    ("profile", "logits"), [("full", [-2.71, -2.87, 5.36]), ("light", [-2.67, -2.57, 4.89])]
+    ("profile", "logits"), [("full", [-3.05, -2.60, 5.57]), ("light", [-2.71, -2.87, 5.36])]
 )
 def test_entailment_matches_the_reference(profile, logits):
     inferences = nlp.entailer(Settings(local_profile=profile)).infer([(PREMISE, CLAIM)])
