@@ -82,9 +82,10 @@ def main() -> None:
 
     sides = {"plain": Timed(PlainEntailer()), "ours": Timed(nlp.entailer(settings))}
     never_exits = {"topic": Classifier({"bias": [[0, 10]]})}
+    rankers = nlp.embedder(settings), nlp.reranker(settings)
     judges = {
-        "plain": Judge(nlp.reranker(settings), sides["plain"], {**calibration("full"), **never_exits}),
-        "ours": Judge(nlp.reranker(settings), sides["ours"], calibration(arguments.profile)),
+        "plain": Judge(*rankers, sides["plain"], {**calibration("full"), **never_exits}),
+        "ours": Judge(*rankers, sides["ours"], calibration(arguments.profile)),
     }
     whole: Counter[str] = Counter()
     for example in tqdm(examples, leave=False, disable=None):

@@ -2,7 +2,7 @@
 
     python -m scripts.fit_reading --profile full
 
-Run scripts.fit_words first. This takes about 20 minutes on one core, and prints
+Run scripts.fit_words first. This takes about 45 minutes on one core (15 for light), and prints
 each classifier's cross-validated accuracy, with folds by paper.
 """
 
@@ -80,7 +80,7 @@ def fit_sentences(name, examples, found):
     return fit(name, rows)
 
 
-def fit_claims(data, reranker, entailer):
+def fit_claims(data, embedder, reranker, entailer):
     examples = labelled.scifact(data, "train") + labelled.scifact_near_misses(data, "train")[::2]
     found = [candidates(e.paper, e.hypothesis.statement, e.hypothesis.statement, reranker) for e in examples]
     selector = fit_sentences("claim_sentence", examples, found)
@@ -89,7 +89,7 @@ def fit_claims(data, reranker, entailer):
         if not sentences:
             continue
         statement, paper, best = example.hypothesis.statement, example.paper, ranked(sentences, selector)
-        topic = claims.topic_features(statement, example.hypothesis.protocol, paper, best)
+        topic = claims.topic_features(statement, example.hypothesis.protocol, paper, best, embedder)
         entailment = claims.entailment_features(statement, paper, best, entailer)
         bears = example.label != "neutral"
         rows["topic"].append((topic, bears, paper))
@@ -118,8 +118,8 @@ def fit_comparisons(data, reranker, entailer):
 def main():
     arguments = labelled.parser(__doc__).parse_args()
     settings = Settings(local_profile=arguments.profile)
-    inputs = arguments.data, nlp.reranker(settings), nlp.entailer(settings)
-    fitted = fit_claims(*inputs) | fit_comparisons(*inputs)
+    data, models = arguments.data, (nlp.reranker(settings), nlp.entailer(settings))
+    fitted = fit_claims(data, nlp.embedder(settings), *models) | fit_comparisons(data, *models)
     lines = [f'"{name}": {json.dumps(each.weights, separators=(",", ":"))}' for name, each in fitted.items()]
     (FOLDER / f"{arguments.profile}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 

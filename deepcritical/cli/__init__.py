@@ -1,5 +1,7 @@
 """The `deepcritical` command. Results go to stdout and progress to stderr."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -19,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and arguments.command != "lab":
         # nbformat imports jsonschema, which spends two seconds compiling this optional checker of IRIs.
         sys.modules.setdefault("rfc3987_syntax", cast(ModuleType, None))
+        atexit.register(gc.freeze)  # Collecting every module on the way out takes over a second.
     from deepcritical.cli import commands
 
     for stream in (sys.stdout, sys.stderr):

@@ -61,7 +61,7 @@ class Library:
         sheets = [paper for paper, evidence in scored if evidence.relevance_score >= RELEVANT]
         prose = self._candidates(words, query.limit + EMBEDDED)
         if len(prose) > query.limit:
-            prose = self.ranker.shortlist(query.text, prose, query.limit)
+            prose = self.ranker.sift(query.text, prose)[: query.limit]
         return sheets + [candidate.paper for candidate in prose]
 
     def corrections(self, text: str) -> dict[str, str]:

@@ -21,6 +21,7 @@ from deepcritical.models import Comparison, Evidence, Paper
 from deepcritical.settings import Settings
 
 EMBEDDED = 48
+SIFTED = 24
 RERANKED = 12
 
 _WORDS, _COSINE, _LOGIT = 5.3, 7.7, 0.19
@@ -63,8 +64,7 @@ class Ranker:
         """The best passage of each paper, best first. The models go on for as long as they find anything."""
         weights = _weights(query)
         candidates = [_best_passage(paper, weights) for paper in papers if not from_sheet(paper)]
-        _while_fruitful(candidates, EMBEDDED, lambda batch: self._embed(query, batch))
-        embedded = [candidate for candidate in candidates if candidate.gist]
+        embedded = [candidate for candidate in self.sift(query, candidates) if candidate.gist]
         _while_fruitful(embedded, RERANKED, lambda batch: self._rerank(query, batch))
         sheets = self.rank_sheets(query, [paper for paper in papers if from_sheet(paper)])
         return best_first(
@@ -73,14 +73,15 @@ class Ranker:
 
     def top(self, query: str, candidates: list[Candidate], k: int) -> list[Evidence]:
         """The best `k` of some candidates from an index."""
-        best = self.shortlist(query, candidates, max(k, RERANKED))
+        self._embed(query, candidates)
+        best = _in_order(candidates)[: max(k, RERANKED)]
         self._rerank(query, best)
         return best_first([_evidence(found.paper, found.passage, found.score) for found in best])[:k]
 
-    def shortlist(self, query: str, candidates: list[Candidate], count: int) -> list[Candidate]:
-        """The best `count` by shared words and embeddings alone."""
-        self._embed(query, candidates)
-        return sorted(candidates, key=lambda candidate: -candidate.score)[:count]
+    def sift(self, query: str, candidates: list[Candidate]) -> list[Candidate]:
+        """Best first, by shared words and, for as long as that finds anything, by embeddings."""
+        _while_fruitful(candidates, SIFTED, lambda batch: self._embed(query, batch))
+        return _in_order(candidates)
 
     def rank_sheets(self, query: str, papers: Sequence[Paper]) -> list[Evidence]:
         """In the order given. The rows of one comparison are scored once, however many studies there are."""
@@ -122,11 +123,15 @@ def best_first(evidence: list[Evidence]) -> list[Evidence]:
     return sorted(evidence, key=lambda found: -found.relevance_score)
 
 
+def _in_order(candidates: list[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
 def _while_fruitful(
     candidates: list[Candidate], size: int, refine: Callable[[list[Candidate]], None]
 ) -> None:
     """Refine the most promising candidates batch by batch, until a batch holds nothing relevant."""
-    queue = sorted(candidates, key=lambda candidate: -candidate.score)
+    queue = _in_order(candidates)
     for start in range(0, len(queue), size):
         refine(batch := queue[start : start + size])
         if max(candidate.score for candidate in batch) < RELEVANT:

@@ -15,17 +15,21 @@ _PREMISE_SENTENCES, _PREMISE_LENGTH, _TITLE_LENGTH = 3, 800, 200
 _NAME = re.compile(r"\b(?:[A-Za-z]+-?\d\w*|\w+[A-Z]\w*)")
 
 
-def topic_features(statement: str, protocol: Protocol, paper: Paper, best: list[Candidate]) -> Features:
+def topic_features(
+    statement: str, protocol: Protocol, paper: Paper, best: list[Candidate], embedder: nlp.Embedder
+) -> Features:
     """How near the paper is to the claim, found without the entailment model."""
     text, premise = paper.text, " ".join(candidate.worded for candidate in best[:_PREMISE_SENTENCES])
     squeezed = re.sub(r"\W", "", text.lower())
     names = [re.sub(r"\W", "", name.lower()) in squeezed for name in _NAME.findall(statement)]
     parts = [part for part in (protocol.exposure, protocol.outcome) if part] or [statement]
     first = best[0].features
+    claimed, reported = embedder.embed([statement, _premise(paper, best)])
     return {
         name: first[name]
         for name in ("rank_score", "coverage", "method", "own_result", "finding_odds", "direction_word")
     } | {
+        "cosine": claimed @ reported,
         "paper_coverage": coverage(statement, text),
         "premise_coverage": coverage(statement, premise),
         "weakest_part_in_paper": min(coverage(part, text) for part in parts),

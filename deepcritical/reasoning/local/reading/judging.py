@@ -13,10 +13,11 @@ from deepcritical.reasoning.local.reading.selection import Candidate, candidates
 from deepcritical.reasoning.local.reading.terms import coverage, head
 
 BEARS, DIRECT = 0.45, 0.7
-"""The least chance of bearing on a claim, or share of a term found, for a finding and for a direct one."""
+"""The least share of a term found for a finding, and for a direct one. A direct one is that likely, too."""
 
 # Below this chance of being on topic, a paper is not worth a pass of the entailment model.
-_WORTH_READING = 0.2
+_WORTH_READING = 0.1
+_MAY_BEAR = 0.35
 _ABSENT = 0.25
 _LIKELY, _CLEAR = 0.45, 0.7
 _CLAIMS_A_DIFFERENCE = (cues.SIGNIFICANT, cues.UP, cues.DOWN, cues.BETTER, cues.WORSE)
@@ -35,19 +36,20 @@ class Judgment:
 
 @dataclass(frozen=True)
 class Judge:
+    embedder: nlp.Embedder
     reranker: nlp.Reranker
     entailer: nlp.Entailer
     calibration: Calibration
 
     def claim(
-        self, statement: str, protocol: Protocol, paper: Paper, least: float = BEARS
+        self, statement: str, protocol: Protocol, paper: Paper, least: float = _MAY_BEAR
     ) -> Judgment | None:
         """None unless the chance that the paper bears on the claim is at least `least`."""
         found = candidates(paper, statement, statement, self.reranker)
         best = _on_the_outcome(ranked(found, self.calibration["claim_sentence"]), protocol.outcome)
         if not best:
             return None
-        topic = claims.topic_features(statement, protocol, paper, best)
+        topic = claims.topic_features(statement, protocol, paper, best, self.embedder)
         if self.calibration["topic"].chance(topic) < _WORTH_READING:
             return None
         entailment = claims.entailment_features(statement, paper, best, self.entailer)

@@ -20,7 +20,8 @@ _NUMBERS = ("numbers", "measure", "inverted", "swapped")
 
 def read_paper(hypothesis: Hypothesis, paper: Paper, settings: Settings) -> Reading:
     """The paper's finding on the hypothesis. Its quote is empty where there is none."""
-    judge = Judge(nlp.reranker(settings), nlp.entailer(settings), calibration(settings.local_profile))
+    models = nlp.embedder(settings), nlp.reranker(settings), nlp.entailer(settings)
+    judge = Judge(*models, calibration(settings.local_profile))
     return read_with(judge, hypothesis, paper)
 
 
