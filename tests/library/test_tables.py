@@ -192,3 +192,9 @@ def test_numbers_survive_either_convention(cents, continental):
         cells = [cell.translate(str.maketrans(",.", ".,")) for cell in cells]
     grid = text_grid("case;value\n" + "".join(f"x;{cell}\n" for cell in cells), "table.csv")
     assert Figures(grid).column(1) == [value / 100 for value in cents]
+
+
+@pytest.mark.parametrize("cells", [["Tea", "Milk, warm, at night"], ["Milk; warm", "Tea", "Cocoa"]])
+def test_one_column_of_text_keeps_its_unquoted_delimiters(cells):
+    grid = text_grid("\n".join(["drink", *cells]), "drinks.csv")
+    assert (grid.header, grid.column(0)) == (["drink"], cells)

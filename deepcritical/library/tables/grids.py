@@ -89,6 +89,9 @@ def _regularity(text: str, delimiter: str) -> tuple[float, bool]:
     first = next(row for row in rows if len(row) == width)
     if delimiter == "," and len(rows[0]) == 1 and width == 2 and all(map(_FIGURE.fullmatch, first)):
         return -1, False  # one column of decimal commas
+    below = [len(row) for row in rows[rows.index(first) + 1 :]]
+    if len(rows[0]) == 1 and (not below or 2 * below.count(1) > len(below)):
+        return -1, False  # one column of text, which holds the delimiter here and there
     return count / len(rows), False
 
 
