@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from deepcritical.models import Paper, Protocol
 from deepcritical.reasoning.local.reading.arms import leanings
 from deepcritical.reasoning.local.reading.passages import passages
+from deepcritical.reasoning.local.reading.terms import coverage, head
 from deepcritical.reasoning.local.reading.wording import glossary, reword
 
 PAIN = Protocol(exposure="zorbamide", comparator="quellin", outcome="pain")
@@ -75,3 +76,19 @@ def test_any_text_gives_verbatim_passages_and_bounded_signs(text):
     paper = Paper(id="a", abstract=text)
     assert all(passage.text in paper.text for passage in passages(paper))
     assert set(leanings(PAIN, reword(text, glossary(text, "pain"))).values()) <= {-1, 0, 1}
+
+
+def test_a_prefix_may_have_a_hyphen_or_none():
+    assert coverage("anti-viral drugs", "Antiviral drugs") == coverage("antiviral", "Anti-viral drugs") == 1
+
+
+@pytest.mark.parametrize(
+    ("phrase", "word"),
+    [
+        ("incidence of postoperative nausea at night", "nausea"),
+        ("pain scores (VAS)", "pain"),
+        ("rate", "rate"),
+    ],
+)
+def test_the_head_of_a_phrase(phrase, word):
+    assert head(phrase) == word

@@ -34,6 +34,7 @@ _FILLER = frozenset(
 _RAREST = 6.0
 _ABBREVIATED = re.compile(r"[^()]+\((\w*[A-Z]{2}\w*)\)")
 _QUALIFIER = re.compile(r",| (?:of|in|at|on|to|for|from|by|with|after|during|and|or) ")
+_PREFIX_HYPHEN = re.compile(r"\b(anti|pre|post|peri|intra|non|co|re|sub|multi)-(?=[a-z])", re.I)
 _ALIAS = re.compile(r"\([^()]*\)")
 
 
@@ -42,10 +43,11 @@ def coverage(wanted: str, text: str, besides: str = "") -> float:
 
     Words that `besides` has too are passed over, unless they are all there is.
     """
-    forms = {wanted, _ALIAS.sub("", wanted)}
+    forms = {wanted, _ALIAS.sub("", wanted), _PREFIX_HYPHEN.sub(r"\1", wanted)}
     if short := _ABBREVIATED.fullmatch(wanted):  # In "tranexamic acid (TXA)", either name will do.
         forms.add(short[1])
-    return max(_share(_weights(form, besides), _stems(text)) for form in forms)
+    present = _stems(text) | _stems(_PREFIX_HYPHEN.sub(r"\1", text))  # Antiviral is anti-viral.
+    return max(_share(_weights(form, besides), present) for form in forms)
 
 
 def head(phrase: str) -> str:
