@@ -1,3 +1,4 @@
+import gc
 import json
 import socket
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -182,3 +184,15 @@ def test_a_lab_shares_vectors_through_a_chroma_server(tmp_path, chroma, embedded
     server.wait()
     with pytest.raises(InputError, match="chroma run"):
         one.search("knee")
+
+
+def test_a_folder_that_is_no_longer_used_is_closed(tmp_path):
+    for name in ("first", "second"):
+        Vectors(Settings(home=tmp_path / name)).of_passages(["Imaginary bees in winter"])
+    gc.collect()
+    held = {
+        Path(file.path).relative_to(tmp_path).parts[0]
+        for file in psutil.Process().open_files()
+        if str(tmp_path) in file.path
+    }
+    assert held == {"second"}

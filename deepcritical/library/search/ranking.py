@@ -21,8 +21,9 @@ from deepcritical.models import Comparison, Evidence, Paper
 from deepcritical.settings import Settings
 
 EMBEDDED = 48
-SIFTED = 24
-RERANKED = 12
+RERANKED = 16
+# A run takes its candidates in batches of these sizes, until a batch holds nothing.
+_EMBEDDED_AT_ONCE, _RERANKED_AT_ONCE = 24, 12
 
 _WORDS, _COSINE, _LOGIT = 5.3, 7.7, 0.19
 # The sum at which a paper counts as relevant, set for high recall on MedEvidence's even reviews.
@@ -65,7 +66,7 @@ class Ranker:
         weights = _weights(query)
         candidates = [_best_passage(paper, weights) for paper in papers if not from_sheet(paper)]
         embedded = [candidate for candidate in self.sift(query, candidates) if candidate.gist]
-        _while_fruitful(embedded, RERANKED, lambda batch: self._rerank(query, batch))
+        _while_fruitful(embedded, _RERANKED_AT_ONCE, lambda batch: self._rerank(query, batch))
         sheets = self.rank_sheets(query, [paper for paper in papers if from_sheet(paper)])
         return best_first(
             [_evidence(found.paper, found.passage, found.score) for found in candidates] + sheets
@@ -80,7 +81,7 @@ class Ranker:
 
     def sift(self, query: str, candidates: list[Candidate]) -> list[Candidate]:
         """Best first, by shared words and, for as long as that finds anything, by embeddings."""
-        _while_fruitful(candidates, SIFTED, lambda batch: self._embed(query, batch))
+        _while_fruitful(candidates, _EMBEDDED_AT_ONCE, lambda batch: self._embed(query, batch))
         return _in_order(candidates)
 
     def rank_sheets(self, query: str, papers: Sequence[Paper]) -> list[Evidence]:

@@ -3,13 +3,14 @@
 import logging
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+from weakref import WeakValueDictionary, finalize
 
 import numpy as np
 from filelock import FileLock
@@ -88,6 +89,7 @@ class _Folder:
         self._stamp_file = path / "stamp"
         self._stamp = ""
         self._client: Any = None
+        self._close: Callable[[], object] = lambda: None
         self._lock = threading.Lock()
 
     def get(self, keys: list[str]) -> dict[str, Vector]:
@@ -121,18 +123,24 @@ class _Folder:
         with self._lock, FileLock(self._path / "lock", timeout=60):
             stamp = self._stamp_file.read_text() if self._stamp_file.exists() else ""
             if self._client is None or stamp != self._stamp:
-                if self._client is not None:
-                    self._client.close()
-                    self._client = None
+                self._close()
+                self._client = None
                 options = chromadb.config.Settings(anonymized_telemetry=False)
                 self._client, self._stamp = chromadb.PersistentClient(self._path, options), stamp
+                self._close = finalize(self, self._client.close)
             yield self._client.get_or_create_collection(self._name, embedding_function=None)
 
 
-@cache
+_folders: WeakValueDictionary[Path, _Folder] = WeakValueDictionary()
+
+
+@lru_cache(maxsize=1)
 def _folder(path: Path, name: str) -> _Folder:
-    """Chroma shares one engine for a folder within a process, so its owner is shared too."""
-    return _Folder(path, name)
+    """Chroma shares one engine for a folder within a process, so its owner is shared too.
+
+    The latest stays open between runs. Any other closes, with its threads and files, once nothing uses it.
+    """
+    return _folders.setdefault(path, _Folder(path, name))
 
 
 class _Server:
