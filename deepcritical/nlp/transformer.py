@@ -123,7 +123,7 @@ def _open_layer(shape: Shape, tensors: dict[str, NDArray[Any]], threads: int) ->
     options.log_severity_level = 3
     # Each layer is a session: an arena and busy-waiting threads for each would waste memory and cores.
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     arrays = [np.ascontiguousarray(tensor) for tensor in tensors.values()]
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in arrays]
     options.add_external_initializers(list(tensors), values)
