@@ -21,7 +21,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and arguments.command != "lab":
         # nbformat imports jsonschema, which spends two seconds compiling this optional checker of IRIs.
         sys.modules.setdefault("rfc3987_syntax", cast(ModuleType, None))
-        atexit.register(gc.freeze)  # Collecting every module on the way out takes over a second.
+        # Searching the modules for garbage, as they load and on the way out, takes three seconds.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     from deepcritical.cli import commands
 
     for stream in (sys.stdout, sys.stderr):
