@@ -1,4 +1,4 @@
-"""What twenty runs in one process, as in one notebook, leave behind."""
+"""What forty runs in one process, as in one notebook, leave behind."""
 
 import gc
 import tempfile
@@ -15,7 +15,7 @@ from tests.servers.trials import trials
 
 def research(number: int, folder: Path) -> None:
     """Each run has a drug of its own, so that no cache answers for it."""
-    drug = f"zorb{chr(ord('a') + number)}mide"
+    drug = "zorb" + "".join(chr(ord("a") + int(digit)) for digit in str(number)) + "mide"
     with ClaudeServer() as claude, LiteratureServer(trials(drug, "relapse", 4)) as literature:
         settings = claude.settings | literature.settings | {"home": folder / "home", "runs_dir": folder}
         run = dc.research(f"Does {drug} reduce relapse?", **settings)
@@ -26,9 +26,9 @@ def research(number: int, folder: Path) -> None:
 def main() -> None:
     process = psutil.Process()
     with tempfile.TemporaryDirectory() as folder:
-        for number in range(1, 21):
+        for number in range(1, 41):
             research(number, Path(folder))
-            if number % 5 == 0:
+            if number % 10 == 0:
                 gc.collect()
                 kernels, megabytes = len(process.children(recursive=True)), process.memory_info().rss / 1e6
                 threads = threading.active_count()

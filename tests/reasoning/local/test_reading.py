@@ -150,3 +150,23 @@ def test_words_of_the_outcome_do_not_stand_in_for_the_exposure():
 def test_a_covariate_and_an_earlier_study_are_no_evidence(sentence, counts):
     paper = Paper(id="cohort", abstract=f"We followed a cohort of 900 adults for ten years. {sentence}")
     assert (read("Obesity is associated with marsh fever", paper).directness != "indirect") == counts
+
+
+@pytest.mark.parametrize(
+    ("other", "directness"), [("oral zorbamide", "partial"), ("sham zorbamide", "direct")]
+)
+def test_two_forms_of_the_exposure_are_not_a_test_of_it(other, directness):
+    paper = trial(f"Headache was significantly lower with injected zorbamide than with {other} (P = 0.01).")
+    assert read("Zorbamide reduces headache", paper).directness == directness
+
+
+@pytest.mark.parametrize(
+    ("result", "directness"),
+    [
+        ("QRX1 promotes the migration of epithelial cells in mice", "direct"),
+        ("QRX1 is associated with increased migration of epithelial cells in mice", "partial"),
+    ],
+)
+def test_a_correlation_at_the_bench_is_no_test_of_cause(result, directness):
+    paper = Paper(id="bench", title="QRX1 in the mouse gut", abstract=f"Here we show that {result}.")
+    assert read("QRX1 enhances epithelial cell migration", paper).directness == directness

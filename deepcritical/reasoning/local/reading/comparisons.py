@@ -23,7 +23,8 @@ _BACKGROUND_THERAPY = re.compile(
     r"|on top of|despite|on stable)((?: [\w-]+){1,3})",
     re.IGNORECASE,
 )
-_LONGEST_TERM = 12
+_INERT = re.compile(r"\b(?:placebo|control|sham|non)", re.IGNORECASE)
+_LONGEST_TERM, _LONGEST_ARM = 12, 4
 _OPENING_SENTENCES = 25
 
 
@@ -50,6 +51,16 @@ def given_to_all(exposure: str, paper: Paper) -> bool:
         return False
     backgrounds = (match[1] for match in _BACKGROUND_THERAPY.finditer(f"{paper.title}. {paper.abstract}"))
     return any(coverage(exposure, background) == 1 for background in backgrounds)
+
+
+def against_itself(exposure: str, sentence: str) -> bool:
+    """Whether it compares two forms of the exposure, which says little about having none."""
+    against = cues.AGAINST.search(sentence)
+    if not against:
+        return False
+    first, second = sentence[: against.start()], " ".join(sentence[against.end() :].split()[:_LONGEST_ARM])
+    inert = _INERT.search(second) or cues.NEGATION.search(second)
+    return not inert and coverage(exposure, first) == coverage(exposure, second) == 1
 
 
 def reported(outcome: str, result: Candidate, paper: Paper) -> float:

@@ -68,6 +68,7 @@ CONTROL = _words(r"placebo|controls?|sham|usual|standard|conventional|saline|wai
 WITHIN_GROUP = _words(r"both|all (?:\w+ )?(?:groups|arms)|baseline|pre-?(?:test|treatment|intervention)")
 BETWEEN_GROUPS = _words(r"than|between|versus|vs|compar\w+|relative to|favou?r\w*|placebo|controls?|only")
 TREATED = _words(r"intervention|experimental|(?:treatment|study|active|test|treated) (?:group|arm)s?")
+CORRELATION = _words(r"(?:is|are|was|were) (?:\w+ly )?(?:associated|correlated) with|correlate[sd] with")
 NUMBER = re.compile(r"\d")
 # Up to the end of the clause. One that opens a sentence has no clear end, and is left alone.
 COVARIATES = re.compile(

@@ -136,6 +136,8 @@ def _claim_directness(bearing: float, protocol: Protocol, paper: Paper, quoted: 
             return "indirect"
         if min(in_paper, coverage(protocol.outcome, quoted.worded)) < BEARS:
             return "partial"
+        if coverage(protocol.exposure, f"{paper.title} {quoted.worded}") < _ABSENT:
+            return "partial"
     return "direct" if bearing >= DIRECT else "partial"
 
 

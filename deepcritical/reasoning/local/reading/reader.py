@@ -7,7 +7,7 @@ from deepcritical.models import Design, Directness, Hypothesis, Paper, Protocol,
 from deepcritical.reasoning.local import extraction
 from deepcritical.reasoning.local.reading import cues
 from deepcritical.reasoning.local.reading.calibration import calibration
-from deepcritical.reasoning.local.reading.comparisons import given_to_all, studied
+from deepcritical.reasoning.local.reading.comparisons import against_itself, given_to_all, studied
 from deepcritical.reasoning.local.reading.judging import BEARS, DIRECT, Judge, Judgment, stance_of
 from deepcritical.reasoning.local.reading.numbers import direction_of
 from deepcritical.settings import Settings
@@ -44,7 +44,7 @@ def read_with(judge: Judge, hypothesis: Hypothesis, paper: Paper) -> Reading:
         return reading
     reading.quote, reading.stance, reading.direction = judgment.quote, judgment.stance, judgment.direction
     reading.confidence = round(judgment.confidence, 2)
-    reading.directness = _directness(judgment, protocol, paper)
+    reading.directness = _directness(judgment, protocol, paper, study.design)
     if found and reading.directness != "indirect":
         return reading.model_copy(update={name: getattr(found, name) for name in _LABELS + _NUMBERS})
     return reading
@@ -89,10 +89,15 @@ def _titled(paper: Paper) -> Paper:
     )
 
 
-def _directness(judgment: Judgment, protocol: Protocol, paper: Paper) -> Directness:
-    """Another population or another comparator makes a finding only partly direct."""
+def _directness(judgment: Judgment, protocol: Protocol, paper: Paper, design: Design) -> Directness:
+    """Another population, another comparator or a mere correlation makes a finding only partly direct."""
     any_control = cues.CONTROL.search(protocol.comparator) or cues.NEGATION.match(protocol.comparator)
     named = [term for term in (protocol.population, "" if any_control else protocol.comparator) if term]
-    if judgment.directness == "direct" and any(studied(term, paper) < BEARS for term in named):
-        return "partial"
-    return judgment.directness
+    # The rule marks down an association in people by its design, but takes a bench study for an experiment.
+    untested = protocol.claim == "causal" and design in _BENCH and cues.CORRELATION.search(judgment.quote)
+    doubts = (
+        untested and _names_an_effect(protocol),
+        not protocol.comparator and against_itself(protocol.exposure, judgment.quote),
+        any(studied(term, paper) < BEARS for term in named),
+    )
+    return "partial" if judgment.directness == "direct" and any(doubts) else judgment.directness
