@@ -65,3 +65,8 @@ def test_only_a_bug_keeps_its_trace():
 
 def test_a_link_is_never_a_script():
     assert models.Paper(id="p", url="javascript:alert(1)").link == ""
+
+
+def test_a_paper_without_authors_is_labelled_by_whole_words_of_its_title():
+    paper = models.Paper(id="1", title="[Imaginary bees and their overwintering in the far north].")
+    assert paper.label == "Imaginary bees and their overwintering…"

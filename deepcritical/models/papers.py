@@ -1,5 +1,6 @@
 """Papers, the studies they report, and passages retrieved from them."""
 
+import re
 from datetime import date as Date
 from typing import Any, Literal
 
@@ -112,7 +113,8 @@ class Paper(Record):
         """A short name for tables and plots, such as "Wang 2020"."""
         if self.authors:
             return f"{self.authors[0].split(',')[0]} {self.year or ''}".strip()
-        name = self.title or self.id
+        # PubMed puts a translated title in brackets.
+        name = re.sub(r"^\[(.+)\]\.?$", r"\1", self.title) or self.id
         return name if len(name) <= 40 else name[:40].rsplit(" ", 1)[0][:39].rstrip(" ,:;") + "…"
 
     @property

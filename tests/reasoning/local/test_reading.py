@@ -144,6 +144,7 @@ def test_words_of_the_outcome_do_not_stand_in_for_the_exposure():
         ("Obesity was associated with marsh fever, independent of age and income.", True),
         ("After adjusting for age, obesity was associated with marsh fever.", True),
         ("Night work was associated with marsh fever, independent of age and obesity.", False),
+        ("It is widely believed that obesity was associated with marsh fever.", False),
         ("We have previously shown that obesity was associated with marsh fever.", False),
     ],
 )

@@ -37,6 +37,7 @@ PRIOR_WORK = _words(
 )
 EARLIER_FINDING = _words(
     r"(?:previously|recently|earlier) (?:found|show(?:n|ed)|reported|demonstrated|proposed) that"
+    r"|it is (?:also |now |well |widely |generally )?(?:considered|thought|believed|known|accepted) that"
     r"|(?:previous|prior|earlier) (?:studies|work|reports) (?:ha(?:s|ve) )?"
     r"(?:show|suggest|found|demonstrat)\w*"
 )
