@@ -23,6 +23,7 @@ _BACKGROUND_THERAPY = re.compile(
     r"|on top of|despite|on stable)((?: [\w-]+){1,3})",
     re.IGNORECASE,
 )
+# Narrower than cues.CONTROL: "standard aspirin" is still a form of aspirin.
 _INERT = re.compile(r"\b(?:placebo|control|sham|non)", re.IGNORECASE)
 _LONGEST_TERM, _LONGEST_ARM = 12, 4
 _OPENING_SENTENCES = 25

@@ -91,6 +91,8 @@ def _titled(paper: Paper) -> Paper:
 
 def _directness(judgment: Judgment, protocol: Protocol, paper: Paper, design: Design) -> Directness:
     """Another population, another comparator or a mere correlation makes a finding only partly direct."""
+    if judgment.directness != "direct":
+        return judgment.directness
     any_control = cues.CONTROL.search(protocol.comparator) or cues.NEGATION.match(protocol.comparator)
     named = [term for term in (protocol.population, "" if any_control else protocol.comparator) if term]
     # The rule marks down an association in people by its design, but takes a bench study for an experiment.
@@ -100,4 +102,4 @@ def _directness(judgment: Judgment, protocol: Protocol, paper: Paper, design: De
         not protocol.comparator and against_itself(protocol.exposure, judgment.quote),
         any(studied(term, paper) < BEARS for term in named),
     )
-    return "partial" if judgment.directness == "direct" and any(doubts) else judgment.directness
+    return "partial" if any(doubts) else "direct"

@@ -46,8 +46,7 @@ def coverage(wanted: str, text: str, besides: str = "") -> float:
     forms = {wanted, _ALIAS.sub("", wanted), _PREFIX_HYPHEN.sub(r"\1", wanted)}
     if short := _ABBREVIATED.fullmatch(wanted):  # In "tranexamic acid (TXA)", either name will do.
         forms.add(short[1])
-    present = _stems(text) | _stems(_PREFIX_HYPHEN.sub(r"\1", text))  # Antiviral is anti-viral.
-    return max(_share(_weights(form, besides), present) for form in forms)
+    return max(_share(_weights(form, besides), _present(text)) for form in forms)
 
 
 def head(phrase: str) -> str:
@@ -75,6 +74,12 @@ def _weights(wanted: str, besides: str) -> dict[str, float]:
 @lru_cache(maxsize=256)
 def _stems(text: str) -> frozenset[str]:
     return frozenset(_CANONICAL.get(stem, stem) for stem in nlp.stems(text))
+
+
+@lru_cache(maxsize=256)
+def _present(text: str) -> frozenset[str]:
+    """The stems that a text offers. Anti-viral is antiviral too."""
+    return _stems(text) | _stems(_PREFIX_HYPHEN.sub(r"\1", text))
 
 
 def _alike(wanted: str, stem: str) -> bool:
