@@ -86,13 +86,19 @@ def _regularity(text: str, delimiter: str) -> tuple[float, bool]:
     if not widths:
         return 0, delimiter == ","
     width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
-    first = next(row for row in rows if len(row) == width)
-    if delimiter == "," and len(rows[0]) == 1 and width == 2 and all(map(_FIGURE.fullmatch, first)):
-        return -1, False  # one column of decimal commas
-    below = [len(row) for row in rows[rows.index(first) + 1 :]]
-    if len(rows[0]) == 1 and (not below or 2 * below.count(1) > len(below)):
-        return -1, False  # one column of text, which holds the delimiter here and there
-    return count / len(rows), False
+    return (-1 if _is_one_column(rows, width, delimiter) else count / len(rows)), False
+
+
+def _is_one_column(rows: list[list[str]], width: int, delimiter: str) -> bool:
+    """Under a lone header, rows cut to `width` may be decimal commas, or text that holds the delimiter."""
+    if len(rows[0]) > 1:
+        return False
+    widths = [len(row) for row in rows]
+    first = widths.index(width)
+    if delimiter == "," and width == 2 and all(map(_FIGURE.fullmatch, rows[first])):
+        return True
+    below = widths[first + 1 :]
+    return not below or 2 * below.count(1) > len(below)
 
 
 def _workbook(data: bytes, name: str) -> list[Grid]:
