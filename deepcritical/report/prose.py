@@ -265,7 +265,7 @@ def _spread(verdict: Verdict) -> str:
     text = f"Heterogeneity was I² = {fit.I2:.0f}%"
     if analysis.prediction:
         text += f", and the 95% prediction interval for a new study is {analysis.prediction.limits(measure)}"
-    return f"{text}. A common-effect model gives {analysis.models['common'].text(measure)}."
+    return f"{text}. A common-effect model gives {analysis.cross_check.text(measure)}."
 
 
 def _discuss(state: ResearchState, inquiry: Inquiry) -> list[str]:

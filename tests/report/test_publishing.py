@@ -9,6 +9,7 @@ import pytest
 from lxml import html
 from nbclient import NotebookClient
 
+import deepcritical as dc
 from deepcritical import report, stats
 from deepcritical.errors import InputError
 from deepcritical.models import VERDICT_MIME, Edit, FusedDataset, GOAnnotation, ResearchState
@@ -258,3 +259,9 @@ def test_an_unknown_format_and_a_broken_notebook_are_refused_with_nothing_lost(t
     with pytest.raises(InputError, match="not a notebook"):
         report.export(runs.empty(), tmp_path, "md")
     assert (tmp_path / "report.ipynb").read_text() == "{ half saved"
+
+
+def test_the_text_gives_the_common_effect_that_the_rule_and_the_forest_plot_use(tmp_path):
+    run = dc.research("Does BCG prevent tuberculosis?", library="sample", sources=[], runs_dir=tmp_path)
+    # Sparse counts make it Mantel–Haenszel. Inverse variance gives 0.65 (0.60 to 0.70).
+    assert "A common-effect model gives 0.64 (0.59 to 0.69)." in run.export("md").read_text("utf-8")
