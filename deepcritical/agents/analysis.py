@@ -137,7 +137,7 @@ def _gaps(inquiry: Inquiry) -> list[str]:
         and direct
         and inquiry.hypothesis.protocol.claim == "causal"
         and not any(finding.design == "randomised" for finding in direct),
-        f"Direct findings with no numbers that can be pooled: {unnumbered} of {len(direct)}.": clinical
+        f"Direct or partial findings with no poolable numbers: {unnumbered} of {len(direct)}.": clinical
         and unnumbered,
     }
     return [gap for gap, holds in gaps.items() if holds]
